@@ -1,0 +1,1 @@
+//! The cargo mcp-bindgen command: keeps MCP manifests true.

@@ -1,0 +1,1 @@
+//! Turns an MCP server declaration and its manifest into Rust tokens.

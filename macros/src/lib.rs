@@ -1,0 +1,1 @@
+//! The mcp_server! macro of mcp-bindgen.

@@ -1,0 +1,125 @@
+//! The manifest on disk.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{FORMAT, MAX_FILE_BYTES, MAX_TOOLS, Manifest, ManifestError, ServerInfo, Tool};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Serialize)]
+struct Stored<'a> {
+    format: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    server: Option<&'a ServerInfo>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<&'a str>,
+    tools: Vec<Value>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    learned: BTreeMap<&'a str, Value>,
+}
+
+impl Manifest {
+    /// Reads the manifest at `path`.
+    pub fn read(path: &Path) -> Result<Self, ManifestError> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::NotFound => ManifestError::Missing,
+                _ => ManifestError::Io(error),
+            })?;
+        Self::from_slice(&bytes)
+    }
+
+    /// Parses a manifest, or a saved `tools/list` result.
+    pub fn from_slice(bytes: &[u8]) -> Result<Self, ManifestError> {
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(ManifestError::TooLarge);
+        }
+        let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        if bytes.trim_ascii().is_empty() {
+            return Err(ManifestError::Empty);
+        }
+        let mut root: Value = serde_json::from_slice(bytes).map_err(ManifestError::Syntax)?;
+        if let Some(format) = take::<u64>(&mut root, "format")?.filter(|&found| found > FORMAT) {
+            return Err(ManifestError::TooNew(format));
+        }
+        let Some(Value::Array(entries)) = root.get_mut("tools").map(Value::take) else {
+            return Err(ManifestError::Shape("it has no \"tools\" list".into()));
+        };
+        if entries.len() > MAX_TOOLS {
+            return Err(ManifestError::TooManyTools(entries.len()));
+        }
+        let tools = entries.into_iter().enumerate().map(|(index, entry)| {
+            Tool::from_json(entry)
+                .ok_or_else(|| ManifestError::Shape(format!("tools[{index}] has no name")))
+        });
+        let mut manifest = Self::new(tools.collect::<Result<_, _>>()?);
+        // Other programs' files use these two keys in their own ways.
+        manifest.server = take(&mut root, "server").unwrap_or_default();
+        manifest.instructions = take(&mut root, "instructions").unwrap_or_default();
+        manifest.learned = take(&mut root, "learned")?.unwrap_or_default();
+        Ok(manifest)
+    }
+
+    /// The file's text. Keys are sorted, so an unchanged server gives the same bytes.
+    pub fn to_json(&self) -> String {
+        fn sorted(mut value: Value) -> Value {
+            value.sort_all_objects();
+            value
+        }
+        let tools = self.tools().iter();
+        let learned = self.learned.iter();
+        let stored = Stored {
+            format: FORMAT,
+            server: self.server.as_ref(),
+            instructions: self.instructions.as_deref(),
+            tools: tools
+                .map(|tool| sorted(tool.as_json().clone().into()))
+                .collect(),
+            learned: learned
+                .map(|(name, schema)| (name.as_str(), sorted(schema.clone())))
+                .collect(),
+        };
+        serde_json::to_string_pretty(&stored).expect("JSON values serialise") + "\n"
+    }
+
+    /// Replaces the file at `path`, as [`write_atomically`] does.
+    pub fn write(&self, path: &Path) -> io::Result<bool> {
+        write_atomically(path, self.to_json().as_bytes())
+    }
+}
+
+fn take<T: DeserializeOwned>(root: &mut Value, key: &str) -> Result<Option<T>, ManifestError> {
+    let value = root.get_mut(key).map(Value::take).unwrap_or_default();
+    serde_json::from_value(value).map_err(|error| ManifestError::Shape(format!("{key:?}: {error}")))
+}
+
+/// Replaces a file in one step, so that a reader or a crash sees it whole, old or new.
+///
+/// Returns whether it changed: a file that already holds `contents` is left alone, so that cargo
+/// has nothing to rebuild.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<bool> {
+    if fs::read(path).is_ok_and(|old| old == contents) {
+        return Ok(false);
+    }
+    // Write through a symbolic link, not over it.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(true)
+}

@@ -1,0 +1,23 @@
+//! What an MCP server offers: the manifest file, and what changed between two.
+
+mod error;
+mod file;
+mod manifest;
+mod tool;
+
+pub use error::ManifestError;
+pub use file::write_atomically;
+pub use manifest::{Manifest, ServerInfo};
+pub use tool::Tool;
+
+/// The newest manifest format that this version reads, and the one that it writes.
+pub const FORMAT: u64 = 1;
+
+/// The largest manifest or config file that is read.
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
+
+/// The most tools in one list.
+pub const MAX_TOOLS: usize = 10_000;
+
+/// The deepest nesting of schemas that is given types.
+pub const MAX_SCHEMA_DEPTH: usize = 64;

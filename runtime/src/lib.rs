@@ -1,0 +1,1 @@
+//! Declare an MCP server and call its tools as typed functions.

@@ -1,0 +1,1 @@
+//! The MCP servers that the tests and benchmarks talk to.
