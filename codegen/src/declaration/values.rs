@@ -1,0 +1,185 @@
+//! `key = value` entries, and the forms that a value takes.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Error, LitBool, LitStr, Result, Token};
+
+use super::ToolEntry;
+use crate::report::{Report, nearest};
+
+/// Says what is wrong with a piece of text, if anything is.
+type Check = fn(&str) -> Option<&'static str>;
+
+pub(super) struct Entry {
+    pub(super) key: Ident,
+    pub(super) name: String,
+    value: TokenStream,
+}
+
+/// Splits at commas, and leaves out what is malformed, unknown or repeated.
+pub(super) fn entries(tokens: TokenStream, keys: &[&str], report: &mut Report) -> Vec<Entry> {
+    let is = |token: &TokenTree, c| matches!(token, TokenTree::Punct(p) if p.as_char() == c);
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let mut entries = Vec::<Entry>::new();
+    for piece in tokens.split(|token| is(token, ',')) {
+        let (key, value) = match piece {
+            [] => continue,
+            [TokenTree::Ident(key), equals, value @ ..] if is(equals, '=') => (key, value),
+            [first, ..] => {
+                report.add(first.span(), "expected `key = value`");
+                continue;
+            }
+        };
+        let name = key.unraw().to_string();
+        if !keys.contains(&name.as_str()) {
+            let remedy = match nearest(&name, keys.iter().copied()) {
+                Some((near, likeness)) if likeness > 0.65 => format!("did you mean `{near}`?"),
+                _ => format!("the keys are `{}`", keys.join("`, `")),
+            };
+            report.add(key.span(), format!("unknown key `{name}`; {remedy}"));
+        } else if entries.iter().any(|entry| entry.name == name) {
+            report.add(key.span(), format!("`{name}` is given twice; remove one"));
+        } else {
+            let (key, value) = (key.clone(), value.iter().cloned().collect());
+            entries.push(Entry { key, name, value });
+        }
+    }
+    entries
+}
+
+impl Entry {
+    pub(super) fn value_span(&self) -> Span {
+        let first = self.value.clone().into_iter().next();
+        first.map_or(self.key.span(), |token| token.span())
+    }
+
+    /// Parses the value, and says what was `expected` at the token where that fails.
+    pub(super) fn value<T>(
+        &self,
+        expected: &str,
+        parser: impl FnOnce(ParseStream) -> Result<T>,
+    ) -> Result<T> {
+        let refuse = |span| Error::new(span, format!("`{}` takes {expected}", self.name));
+        if self.value.is_empty() {
+            return Err(refuse(self.key.span()));
+        }
+        let whole = |input: ParseStream| {
+            let value = parser(input).map_err(|error| refuse(error.span()))?;
+            match input.is_empty() {
+                true => Ok(value),
+                false => Err(input.error("expected `,`")),
+            }
+        };
+        whole.parse2(self.value.clone())
+    }
+
+    pub(super) fn text(&self) -> Result<String> {
+        self.checked_text(|_| None)
+    }
+
+    pub(super) fn checked_text(&self, check: Check) -> Result<String> {
+        let expected = r#"a string literal; write "${NAME}" to read a variable at run time"#;
+        let text = self.value(expected, <LitStr as Parse>::parse)?.value();
+        let empty = text.trim().is_empty().then_some("is empty");
+        match empty.or_else(|| check(&text)) {
+            Some(fault) => Err(self.error(&format!("`{}` {fault}", self.name))),
+            None => Ok(text),
+        }
+    }
+
+    pub(super) fn flag(&self) -> Result<bool> {
+        Ok(self.value("`true` or `false`", LitBool::parse)?.value)
+    }
+
+    pub(super) fn choice(&self, choices: &[&str]) -> Result<String> {
+        self.value(&format!("\"{}\"", choices.join("\" or \"")), |input| {
+            let text: LitStr = input.parse()?;
+            let known = choices.contains(&text.value().as_str());
+            let refusal = || Error::new(text.span(), "");
+            known.then(|| text.value()).ok_or_else(refusal)
+        })
+    }
+
+    pub(super) fn duration(&self) -> Result<Duration> {
+        let expected = r#"a time with its unit, as in "30s", "500ms" or "2m""#;
+        self.value(expected, |input| {
+            let text: LitStr = input.parse()?;
+            let time = humantime::parse_duration(&text.value()).ok();
+            let time = time.filter(|time| !time.is_zero());
+            time.ok_or_else(|| Error::new(text.span(), ""))
+        })
+    }
+
+    pub(super) fn list(&self) -> Result<Vec<String>> {
+        self.value(r#"a list of strings, as in `["a", "b"]`"#, |input| {
+            let body;
+            syn::bracketed!(body in input);
+            separated(&body, |input| Ok(input.parse::<LitStr>()?.value()))
+        })
+    }
+
+    /// Reads `{ "name" = "value" }`. Two names are the same if `fold` makes them equal.
+    pub(super) fn pairs(
+        &self,
+        check: Check,
+        fold: fn(&str) -> String,
+    ) -> Result<Vec<(String, String)>> {
+        let pairs = self.value(r#"pairs, as in `{ "NAME" = "value" }`"#, |input| {
+            let body;
+            syn::braced!(body in input);
+            separated(&body, |input| {
+                let name: LitStr = input.parse()?;
+                input.parse::<Token![=]>()?;
+                Ok((name, input.parse::<LitStr>()?.value()))
+            })
+        })?;
+        let mut report = Report::default();
+        let mut seen = HashSet::new();
+        for (name, _) in &pairs {
+            let text = name.value();
+            let repeated = (!seen.insert(fold(&text))).then_some("is given twice; remove one");
+            if let Some(fault) = check(&text).or(repeated) {
+                report.add(name.span(), format!("{text:?} {fault}"));
+            }
+        }
+        report.finish()?;
+        Ok(pairs.into_iter().map(|(k, v)| (k.value(), v)).collect())
+    }
+
+    pub(super) fn tools(&self) -> Result<Vec<ToolEntry>> {
+        let expected = r#"a list, as in `["search_*", "list_issues" as issues, "get_me" -> User]`"#;
+        self.value(expected, |input| {
+            let body;
+            syn::bracketed!(body in input);
+            separated(&body, tool_entry)
+        })
+    }
+
+    fn error(&self, message: &str) -> Error {
+        Error::new(self.value_span(), message)
+    }
+}
+
+fn separated<T>(body: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+    let items = body.parse_terminated(item, Token![,])?;
+    Ok(items.into_iter().collect())
+}
+
+fn tool_entry(input: ParseStream) -> Result<ToolEntry> {
+    let pattern: LitStr = input.parse()?;
+    let alias = input.parse::<Option<Token![as]>>()?;
+    let alias = alias.map(|_| input.parse()).transpose()?;
+    let result = input.parse::<Option<Token![->]>>()?;
+    let result = result.map(|_| input.parse::<syn::Type>()).transpose()?;
+    Ok(ToolEntry {
+        pattern: pattern.value(),
+        span: pattern.span(),
+        alias,
+        result: result.map(ToTokens::into_token_stream),
+    })
+}

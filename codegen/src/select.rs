@@ -1,0 +1,194 @@
+//! Which tools of a manifest a declaration binds, and under which names.
+
+use mcp_bindgen_manifest::{Manifest, Tool};
+use proc_macro2::{Ident, TokenStream};
+use syn::ext::IdentExt;
+
+use crate::declaration::{Declaration, ToolEntry};
+use crate::names::{self, Ladder, Style};
+use crate::report::{Report, nearest};
+
+/// All that `Client` will ever reserve.
+const RESERVED: &[&str] = &["shared", "set_shared", "new", "declared", "connection"];
+
+/// A tool that a declaration binds.
+#[derive(Debug, Clone)]
+pub struct BoundTool<'a> {
+    pub(crate) tool: &'a Tool,
+    pub(crate) ident: Ident,
+    /// The type after `->`.
+    pub(crate) result: Option<TokenStream>,
+}
+
+impl<'a> BoundTool<'a> {
+    /// The tool, as the manifest has it.
+    pub fn tool(&self) -> &'a Tool {
+        self.tool
+    }
+
+    /// The name of its function and module as it is typed, with `r#` before a keyword.
+    pub fn rust_name(&self) -> String {
+        self.ident.to_string()
+    }
+}
+
+impl Declaration {
+    /// Whether `tools` and `read_only` let this tool through.
+    pub fn binds(&self, tool: &Tool) -> bool {
+        self.lists(tool) && self.permits(tool)
+    }
+
+    /// The tools that are bound, in the manifest's order.
+    ///
+    /// Fails as the macro does, such as when an entry of `tools` matches nothing.
+    pub fn select<'a>(&self, manifest: &'a Manifest) -> syn::Result<Vec<BoundTool<'a>>> {
+        self.check_entries(manifest)?;
+        let tools = manifest.tools().iter().filter(|tool| self.binds(tool));
+        let tools: Vec<_> = tools.map(|tool| (tool, self.entries_of(tool))).collect();
+        let ladders = tools.iter().map(|(tool, entries)| {
+            match entries.iter().find_map(|entry| entry.alias.as_ref()) {
+                Some(alias) => Ladder(vec![alias.unraw().to_string()]),
+                None => Ladder::new(tool.name(), Style::Snake).avoiding(RESERVED),
+            }
+        });
+        let names = names::allocate(&ladders.collect::<Vec<_>>());
+        let bind = |((tool, entries), name): ((_, Vec<&ToolEntry>), String)| BoundTool {
+            tool,
+            ident: names::ident(&name),
+            result: entries.iter().find_map(|entry| entry.result.clone()),
+        };
+        Ok(tools.into_iter().zip(names).map(bind).collect())
+    }
+
+    pub(crate) fn lists(&self, tool: &Tool) -> bool {
+        self.tools.is_none() || !self.entries_of(tool).is_empty()
+    }
+
+    fn permits(&self, tool: &Tool) -> bool {
+        self.read_only.is_none() || tool.read_only_hint() == Some(true)
+    }
+
+    /// The entries that match a tool, with the one that names it exactly first.
+    fn entries_of(&self, tool: &Tool) -> Vec<&ToolEntry> {
+        let entries = self.tools.iter().flatten();
+        let mut entries: Vec<_> = entries.filter(|entry| entry.matches(tool)).collect();
+        entries.sort_by_key(|entry| entry.pattern != tool.name());
+        entries
+    }
+
+    fn check_entries(&self, manifest: &Manifest) -> syn::Result<()> {
+        let entries = self.tools.as_deref().unwrap_or_default();
+        let mut report = Report::default();
+        for (index, entry) in entries.iter().enumerate() {
+            let (pattern, earlier) = (&entry.pattern, &entries[..index]);
+            let matched = manifest.tools().iter().filter(|tool| entry.matches(tool));
+            let matched: Vec<_> = matched.collect();
+            if matched.is_empty() {
+                report.add(entry.span, self.no_match(pattern, manifest));
+            } else if !matched.iter().any(|tool| self.permits(tool)) {
+                let message = format!(
+                    "the server does not mark {pattern:?} as read-only; remove it, or `read_only`"
+                );
+                report.add(entry.span, message);
+            } else if earlier.iter().any(|other| other.pattern == *pattern) {
+                report.add(
+                    entry.span,
+                    format!("{pattern:?} is given twice; remove one"),
+                );
+            }
+            let Some(alias) = &entry.alias else { continue };
+            let name = alias.unraw();
+            let mut taken = earlier.iter().filter_map(|other| other.alias.as_ref());
+            let fault = if pattern.contains('*') {
+                "renames one tool; give that tool's whole name"
+            } else if RESERVED.iter().any(|reserved| name == reserved) || name == "Client" {
+                "is a name that `Client` needs; choose another"
+            } else if taken.any(|other| other.unraw() == name) {
+                "is given twice; choose another name"
+            } else {
+                continue;
+            };
+            report.add(alias.span(), format!("`as {alias}` {fault}"));
+        }
+        report.finish()
+    }
+
+    fn no_match(&self, pattern: &str, manifest: &Manifest) -> String {
+        let sync = self.sync_command();
+        match nearest(pattern, manifest.tools().iter().map(Tool::name)) {
+            Some((near, _)) => format!(
+                "no tool matches {pattern:?}; the nearest is {near:?}\nif the tool is new, run `{sync}`"
+            ),
+            None => format!("no tool matches {pattern:?}: the manifest lists none; run `{sync}`"),
+        }
+    }
+
+    /// The command that fetches this server's manifest, ready to paste into a shell.
+    pub(crate) fn sync_command(&self) -> String {
+        let name = self.name();
+        let is_bare = |c: char| c.is_alphanumeric() || "-_./@:".contains(c);
+        match name.chars().all(is_bare) {
+            true => format!("cargo mcp-bindgen sync {name}"),
+            false => format!("cargo mcp-bindgen sync '{}'", name.replace('\'', r"'\''")),
+        }
+    }
+}
+
+impl ToolEntry {
+    /// `*` stands for any text.
+    fn matches(&self, tool: &Tool) -> bool {
+        let Some((head, tail)) = self.pattern.split_once('*') else {
+            return self.pattern == tool.name();
+        };
+        let (middle, tail) = tail.rsplit_once('*').unwrap_or(("", tail));
+        let rest = tool.name().strip_prefix(head);
+        let rest = rest.and_then(|rest| rest.strip_suffix(tail));
+        let skip = |rest| {
+            let mut parts = middle.split('*');
+            parts.try_fold(rest, |rest: &str, part| Some(rest.split_once(part)?.1))
+        };
+        rest.and_then(skip).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use quote::quote;
+    use serde_json::json;
+
+    use super::*;
+
+    fn selected(tokens: TokenStream) -> Result<Vec<String>, String> {
+        let tools = ["get-a", "get_a", "list_issues", "new", "type"].map(|name| {
+            let annotations = json!({"readOnlyHint": name != "new"});
+            Tool::from_json(json!({"name": name, "annotations": annotations})).unwrap()
+        });
+        let manifest = Manifest::new(tools.into());
+        let bound = Declaration::parse(tokens).unwrap().select(&manifest);
+        let names = bound.map(|bound| bound.iter().map(BoundTool::rust_name).collect());
+        names.map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn every_tool_gets_a_name_of_its_own() {
+        let names = selected(quote!("s")).unwrap().join(" ");
+        assert_eq!(
+            names,
+            "get_minus_a get_underscore_a list_issues new_ r#type"
+        );
+    }
+
+    #[test]
+    fn globs_aliases_and_read_only_narrow_the_list() {
+        let tokens = quote!("s", tools = ["*_*", "list_issues" as issues, "t*p*"]);
+        assert_eq!(selected(tokens).unwrap(), ["get_a", "issues", "r#type"]);
+        let tokens = quote!("s", tools = ["*e", "*w", "*e*"], read_only = true);
+        assert!(selected(tokens).unwrap_err().contains(r#"mark "*w" as"#));
+    }
+
+    #[test]
+    fn a_misspelt_tool_gets_the_nearest_name() {
+        let error = selected(quote!("s", tools = ["list_isues"])).unwrap_err();
+        assert!(error.contains(r#"the nearest is "list_issues""#), "{error}");
+    }
+}
