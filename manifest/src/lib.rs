@@ -1,10 +1,12 @@
 //! What an MCP server offers: the manifest file, and what changed between two.
 
+mod drift;
 mod error;
 mod file;
 mod manifest;
 mod tool;
 
+pub use drift::{Change, Verdict};
 pub use error::ManifestError;
 pub use file::write_atomically;
 pub use manifest::{Manifest, ServerInfo};

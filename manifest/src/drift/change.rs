@@ -1,0 +1,116 @@
+use std::fmt::{self, Write};
+
+use serde::Serialize;
+use serde_json::Value;
+
+/// How many characters of a value a one-line description shows.
+const EXCERPT: usize = 60;
+
+/// What a change means to a program that was built against the older manifest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Only text for people and models differs.
+    Wording,
+    /// The program goes on working.
+    Compatible,
+    /// A call that worked may now be refused, fail to decode, or be repeated unsafely.
+    Breaking,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Wording => "wording",
+            Self::Compatible => "compatible",
+            Self::Breaking => "breaking",
+        })
+    }
+}
+
+/// One difference between two manifests.
+///
+/// It displays as one line, without the tool's name or the verdict, that is safe to print.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Change {
+    pub(super) tool: Option<String>,
+    pub(super) path: String,
+    pub(super) summary: String,
+    pub(super) before: Option<Value>,
+    pub(super) after: Option<Value>,
+    pub(super) verdict: Verdict,
+}
+
+impl Change {
+    /// The tool that changed; `None` for the server's identity and instructions.
+    pub fn tool(&self) -> Option<&str> {
+        self.tool.as_deref()
+    }
+
+    /// Where, such as `input.state` or `output.items[].id`; empty for a whole tool.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// What happened there, in a few words.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// What was there, if anything.
+    pub fn before(&self) -> Option<&Value> {
+        self.before.as_ref()
+    }
+
+    /// What is there now, if anything.
+    pub fn after(&self) -> Option<&Value> {
+        self.after.as_ref()
+    }
+
+    /// What it means to a running program.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// Whether the verdict is [`Verdict::Breaking`].
+    pub fn is_breaking(&self) -> bool {
+        self.verdict == Verdict::Breaking
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let values = [&self.before, &self.after].map(|value| value.as_ref().map(Value::to_string));
+        let line = match (&values, self.path.as_str()) {
+            (_, "") => self.summary.clone(),
+            ([None, None], path) => format!("{path}: {}", self.summary),
+            ([Some(only), None] | [None, Some(only)], path) => {
+                format!("{path}: {} ({})", self.summary, excerpt(only, 0))
+            }
+            ([Some(before), Some(after)], path) => {
+                // Two long descriptions often differ only near their ends.
+                let pairs = before.chars().zip(after.chars());
+                let shared = pairs.take_while(|(a, b)| a == b).count();
+                let skip = if shared < EXCERPT * 2 / 3 {
+                    0
+                } else {
+                    shared - EXCERPT / 3
+                };
+                let (before, after) = (excerpt(before, skip), excerpt(after, skip));
+                format!("{path}: {} ({before} -> {after})", self.summary)
+            }
+        };
+        line.chars().try_for_each(|c| match c {
+            '"' | '\'' | '\\' => f.write_char(c),
+            _ => write!(f, "{}", c.escape_debug()),
+        })
+    }
+}
+
+fn excerpt(text: &str, skip: usize) -> String {
+    let mut rest = text.chars().skip(skip);
+    let shown: String = rest.by_ref().take(EXCERPT).collect();
+    let mark = |cut| if cut { "…" } else { "" };
+    format!("{}{shown}{}", mark(skip > 0), mark(rest.next().is_some()))
+}

@@ -1,0 +1,191 @@
+//! What changed between two manifests, and whether it breaks a running program.
+//!
+//! `flatten` resolves a schema into alternatives (`arm`s), whatever its spelling. `walk` visits
+//! two schemas side by side, and hands each pair to `values`, `union`, `limits` and `members`.
+
+mod arm;
+mod change;
+mod flatten;
+mod json;
+mod limits;
+mod members;
+mod union;
+mod values;
+mod walk;
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
+
+pub use change::{Change, Verdict};
+use walk::Role;
+
+use crate::{Manifest, Tool};
+
+impl Manifest {
+    /// What differs in `new`: first the server's own text, then each tool, by name.
+    ///
+    /// A learned result type that `new` lacks counts as kept, since a live server has none.
+    pub fn changes_to(&self, new: &Manifest) -> Vec<Change> {
+        let mut notes = Notes::default();
+        if let (Some(old), Some(new)) = (&self.server, &new.server) {
+            notes.text("server.name", Some(&old.name), Some(&new.name));
+            notes.text("server.title", old.title.as_ref(), new.title.as_ref());
+            notes.text("server.version", Some(&old.version), Some(&new.version));
+        }
+        notes.text(
+            "instructions",
+            self.instructions.as_ref(),
+            new.instructions.as_ref(),
+        );
+        let names: BTreeSet<_> = self
+            .tools()
+            .iter()
+            .chain(new.tools())
+            .map(Tool::name)
+            .collect();
+        let tools = names
+            .into_iter()
+            .flat_map(|name| self.tool_changes_to(new, name));
+        notes.0.into_iter().chain(tools).collect()
+    }
+
+    /// The part of [`changes_to`](Self::changes_to) that is about one tool.
+    pub fn tool_changes_to(&self, new: &Manifest, name: &str) -> Vec<Change> {
+        let mut notes = Notes::default();
+        let named = Value::from(name);
+        match (self.tool(name), new.tool(name)) {
+            (None, None) => {}
+            (Some(_), None) => notes.add("", "tool removed", Some(&named), None, Verdict::Breaking),
+            (None, Some(_)) => notes.add("", "tool added", None, Some(&named), Verdict::Compatible),
+            (Some(before), Some(after)) => {
+                notes.schemas(Role::Input, before.input_schema(), after.input_schema());
+                notes.outputs(before, after, self.learned.get(name), new.learned.get(name));
+                notes.other_keys(before, after);
+            }
+        }
+        for change in &mut notes.0 {
+            change.tool = Some(name.to_owned());
+        }
+        notes.0
+    }
+}
+
+#[derive(Default)]
+struct Notes(Vec<Change>);
+
+impl Notes {
+    fn add(
+        &mut self,
+        path: &str,
+        summary: &str,
+        before: Option<&Value>,
+        after: Option<&Value>,
+        verdict: Verdict,
+    ) {
+        self.0.push(Change {
+            tool: None,
+            path: path.to_owned(),
+            summary: summary.to_owned(),
+            before: before.map(json::sorted),
+            after: after.map(json::sorted),
+            verdict,
+        });
+    }
+
+    fn value(&mut self, path: &str, old: Option<&Value>, new: Option<&Value>, verdict: Verdict) {
+        let [old, new] = [old, new].map(|value| value.filter(|value| !value.is_null()));
+        if old != new && old.map(json::canonical) != new.map(json::canonical) {
+            self.add(
+                path,
+                json::verb(old.is_some(), new.is_some()),
+                old,
+                new,
+                verdict,
+            );
+        }
+    }
+
+    fn text(&mut self, path: &str, old: Option<&String>, new: Option<&String>) {
+        let [old, new] = [old, new].map(|text| text.cloned().map(Value::from));
+        self.value(path, old.as_ref(), new.as_ref(), Verdict::Wording);
+    }
+
+    fn schemas(&mut self, role: Role, old: Option<&Value>, new: Option<&Value>) {
+        if old != new {
+            let anything = &Value::Bool(true);
+            self.0.extend(walk::compare(
+                role,
+                old.unwrap_or(anything),
+                new.unwrap_or(anything),
+            ));
+        }
+    }
+
+    fn outputs(
+        &mut self,
+        old: &Tool,
+        new: &Tool,
+        learned: Option<&Value>,
+        relearned: Option<&Value>,
+    ) {
+        match (old.output_schema(), new.output_schema()) {
+            (old @ Some(_), new @ Some(_)) => self.schemas(Role::Output, old, new),
+            (old @ Some(_), None) if relearned.is_some() => {
+                self.add(
+                    "output",
+                    "schema replaced by a learned one",
+                    None,
+                    None,
+                    Verdict::Compatible,
+                );
+                self.schemas(Role::Output, old, relearned);
+            }
+            (old @ Some(_), None) => {
+                self.add("output", "schema removed", old, None, Verdict::Breaking)
+            }
+            (None, new @ Some(_)) => {
+                self.add("output", "schema added", None, new, Verdict::Compatible);
+                // The program decodes with what was learned, so that is what must still hold.
+                if learned.is_some() {
+                    self.schemas(Role::Output, learned, new);
+                }
+            }
+            (None, None) => self.value(
+                "learned",
+                learned,
+                relearned.or(learned),
+                Verdict::Compatible,
+            ),
+        }
+    }
+
+    fn other_keys(&mut self, old: &Tool, new: &Tool) {
+        let (old, new) = (old.as_json(), new.as_json());
+        for key in json::keys_of_either(old, new) {
+            let verdict = match key {
+                "inputSchema" | "outputSchema" | "annotations" => continue,
+                "description" | "title" | "icons" => Verdict::Wording,
+                _ => Verdict::Compatible,
+            };
+            self.value(key, old.get(key), new.get(key), verdict);
+        }
+        let none = Map::new();
+        let [old, new] = [old, new].map(|tool| {
+            tool.get("annotations")
+                .and_then(Value::as_object)
+                .unwrap_or(&none)
+        });
+        for key in json::keys_of_either(old, new) {
+            let (path, old, new) = (json::child("annotations", key), old.get(key), new.get(key));
+            let promised = |hint: Option<&Value>| hint.and_then(Value::as_bool) == Some(true);
+            match key {
+                "readOnlyHint" | "idempotentHint" if promised(old) && !promised(new) => {
+                    self.add(&path, "withdrawn", old, new, Verdict::Breaking);
+                }
+                "title" => self.value(&path, old, new, Verdict::Wording),
+                _ => self.value(&path, old, new, Verdict::Compatible),
+            }
+        }
+    }
+}
