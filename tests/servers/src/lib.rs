@@ -18,6 +18,8 @@
 //! child process has a binary whose `main` calls [`main`], and passes
 //! `env!("CARGO_BIN_EXE_<name>")` to [`TestServer::stdio`].
 
+pub mod fast;
+
 mod acts;
 mod folder;
 mod handle;
