@@ -6,7 +6,7 @@ mod file;
 mod manifest;
 mod tool;
 
-pub use drift::{Change, Verdict};
+pub use drift::{Change, Reach, Verdict};
 pub use error::ManifestError;
 pub use file::write_atomically;
 pub use manifest::{Manifest, ServerInfo};

@@ -29,6 +29,18 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// How much of a tool's shape a change touches, which bounds what it can do to generated code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Reach {
+    /// Only what is said of values: text, hints, defaults and limits.
+    Values,
+    /// It adds a tool, a member or an enum value, and leaves the others as they were.
+    Addition,
+    /// It removes something, or gives it another type.
+    Types,
+}
+
 /// One difference between two manifests.
 ///
 /// It displays as one line, without the tool's name or the verdict, that is safe to print.
@@ -40,6 +52,8 @@ pub struct Change {
     pub(super) before: Option<Value>,
     pub(super) after: Option<Value>,
     pub(super) verdict: Verdict,
+    #[serde(skip)]
+    pub(super) reach: Reach,
 }
 
 impl Change {
@@ -71,6 +85,11 @@ impl Change {
     /// What it means to a running program.
     pub fn verdict(&self) -> Verdict {
         self.verdict
+    }
+
+    /// How much of the tool's shape it touches.
+    pub fn reach(&self) -> Reach {
+        self.reach
     }
 
     /// Whether the verdict is [`Verdict::Breaking`].

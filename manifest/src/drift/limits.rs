@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::{Value, json};
 
+use super::Reach;
 use super::arm::{ARRAY, Arm, INTEGER, NUMBER, OBJECT, STRING, Types, type_of};
 use super::flatten::{Document, Tangled};
 use super::json::{child, verb};
@@ -123,7 +124,13 @@ impl<'a> Walk<'a> {
                     }
                 })
             });
-            self.report(place, &format!("{keyword} {word}"), before, after, breaks);
+            self.report(
+                place,
+                (Reach::Values, &format!("{keyword} {word}")),
+                before,
+                after,
+                breaks,
+            );
         }
         let keywords: &[&str] = match kind {
             STRING => &["pattern", "format"],
@@ -146,7 +153,7 @@ impl<'a> Walk<'a> {
             let summary = format!("{keyword} {}", verb(before.is_some(), after.is_some()));
             self.report(
                 place,
-                &summary,
+                (Reach::Values, &summary),
                 before,
                 after,
                 Breaks::when(stricter, false),
@@ -159,7 +166,10 @@ impl<'a> Walk<'a> {
             let breaks = Breaks::when(after.is_some(), before.is_some());
             self.report(
                 place,
-                &format!("$ref {}", verb(before.is_some(), after.is_some())),
+                (
+                    Reach::Values,
+                    &format!("$ref {}", verb(before.is_some(), after.is_some())),
+                ),
                 before,
                 after,
                 breaks,
@@ -222,7 +232,10 @@ impl<'a> Walk<'a> {
                 let breaks = Breaks::when(after.is_some(), false);
                 self.report(
                     place,
-                    &format!("`{name}` rule {}", verb(!old.is_empty(), !new.is_empty())),
+                    (
+                        Reach::Values,
+                        &format!("`{name}` rule {}", verb(!old.is_empty(), !new.is_empty())),
+                    ),
                     before,
                     after,
                     breaks,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
+use super::Reach;
 use super::arm::{ANY, Arm};
 use super::flatten::Tangled;
 use super::json::child;
@@ -84,7 +85,7 @@ impl<'a> Walk<'a> {
                             |required| Some(if required { "required" } else { "optional" }.into());
                         self.report(
                             &member,
-                            summary,
+                            (Reach::Types, summary),
                             word(was_required),
                             word(is_required),
                             breaks,
@@ -100,7 +101,13 @@ impl<'a> Walk<'a> {
                         Breaks::Both
                     };
                     let before = described(&mut self.old, old)?;
-                    self.report(&member, &format!("{noun} removed"), before, None, breaks);
+                    self.report(
+                        &member,
+                        (Reach::Types, &format!("{noun} removed")),
+                        before,
+                        None,
+                        breaks,
+                    );
                 }
                 (None, new) => {
                     let new = new.cloned().unwrap_or_default();
@@ -111,7 +118,7 @@ impl<'a> Walk<'a> {
                     let after = described(&mut self.new, &new)?;
                     self.report(
                         &member,
-                        &summary,
+                        (Reach::Addition, &summary),
                         None,
                         after,
                         Breaks::when(is_required, false),
@@ -145,14 +152,14 @@ impl<'a> Walk<'a> {
             (Others::Refused, Others::Refused) => {}
             (Others::Refused, _) => self.report(
                 place,
-                "other keys now allowed",
+                (Reach::Types, "other keys now allowed"),
                 Some(false.into()),
                 Some(true.into()),
                 Breaks::Neither,
             ),
             (_, Others::Refused) => self.report(
                 place,
-                "other keys now refused",
+                (Reach::Types, "other keys now refused"),
                 Some(true.into()),
                 Some(false.into()),
                 Breaks::when(in_use, false),
@@ -186,7 +193,7 @@ impl<'a> Walk<'a> {
                 )?,
                 None => self.report(
                     place,
-                    "key pattern removed",
+                    (Reach::Types, "key pattern removed"),
                     Some(pattern.into()),
                     None,
                     Breaks::when(closed(new), !closed(new)),
@@ -196,7 +203,7 @@ impl<'a> Walk<'a> {
         for pattern in after.into_keys() {
             self.report(
                 place,
-                "key pattern added",
+                (Reach::Types, "key pattern added"),
                 None,
                 Some(pattern.into()),
                 Breaks::when(!closed(old), false),
@@ -217,7 +224,7 @@ impl<'a> Walk<'a> {
             let breaks = Breaks::when(false, !before.is_empty());
             self.report(
                 place,
-                "tuple length changed",
+                (Reach::Types, "tuple length changed"),
                 Some(before.len().into()),
                 Some(after.len().into()),
                 breaks,

@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-pub use change::{Change, Verdict};
+pub use change::{Change, Reach, Verdict};
 use walk::Role;
 
 use crate::{Manifest, Tool};
@@ -83,6 +83,11 @@ impl Notes {
         after: Option<&Value>,
         verdict: Verdict,
     ) {
+        let reach = match path {
+            "" if before.is_none() => Reach::Addition,
+            "" | "output" | "learned" => Reach::Types,
+            _ => Reach::Values,
+        };
         self.0.push(Change {
             tool: None,
             path: path.to_owned(),
@@ -90,6 +95,7 @@ impl Notes {
             before: before.map(json::sorted),
             after: after.map(json::sorted),
             verdict,
+            reach,
         });
     }
 

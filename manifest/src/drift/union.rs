@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
 
+use super::Reach;
 use super::arm::{ARRAY, Arm, OBJECT, Types, type_name};
 use super::flatten::{Document, Tangled};
 use super::json::canonical;
@@ -195,7 +196,7 @@ impl<'a> Walk<'a> {
             if is_new {
                 self.report(
                     place,
-                    "alternative added",
+                    (Reach::Addition, "alternative added"),
                     None,
                     outline.label(kind),
                     breaks,
@@ -203,7 +204,7 @@ impl<'a> Walk<'a> {
             } else {
                 self.report(
                     place,
-                    "alternative removed",
+                    (Reach::Types, "alternative removed"),
                     outline.label(kind),
                     None,
                     breaks,

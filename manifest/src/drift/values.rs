@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Reach;
 use super::arm::{
     ARRAY, Arm, BOOLEAN, Literals, NULL, NUMBER, OBJECT, STRING, Types, type_name, type_of,
 };
@@ -74,7 +75,7 @@ impl<'a> Walk<'a> {
             let breaks = Breaks::when(lost != 0, gained & !harmless != 0);
             self.report(
                 place,
-                summary,
+                (Reach::Types, summary),
                 Some(type_name(before).into()),
                 Some(type_name(after).into()),
                 breaks,
@@ -103,26 +104,32 @@ impl<'a> Walk<'a> {
         match (old.open.is_empty(), new.open.is_empty()) {
             (true, false) => self.report(
                 place,
-                "no longer an enum",
+                (Reach::Types, "no longer an enum"),
                 list(old.listed.values().copied()),
                 None,
                 refused,
             ),
             (false, true) => self.report(
                 place,
-                "now an enum",
+                (Reach::Types, "now an enum"),
                 None,
                 list(new.listed.values().copied()),
                 Breaks::Input,
             ),
             _ => {
                 if !removed.is_empty() {
-                    self.report(place, "enum values removed", list(removed), None, refused);
+                    self.report(
+                        place,
+                        (Reach::Types, "enum values removed"),
+                        list(removed),
+                        None,
+                        refused,
+                    );
                 }
                 if !added.is_empty() {
                     self.report(
                         place,
-                        "enum values added",
+                        (Reach::Addition, "enum values added"),
                         None,
                         list(added),
                         Breaks::Neither,

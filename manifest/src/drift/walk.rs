@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::arm::{ANY, Arm, Identity, OBJECT, Types, type_name};
 use super::flatten::{Document, Flat, Tangled, WORDING};
-use super::{Change, Verdict, json};
+use super::{Change, Reach, Verdict, json};
 
 /// What a schema is to the program.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,7 +98,7 @@ pub(super) fn compare(role: Role, old: &Value, new: &Value) -> Vec<Change> {
         if walk.visit(&place, &old, &new).is_err() {
             walk.report(
                 &root,
-                "changed, and too tangled to compare",
+                (Reach::Types, "changed, and too tangled to compare"),
                 None,
                 None,
                 Breaks::Both,
@@ -130,7 +130,7 @@ impl<'a> Walk<'a> {
     pub(super) fn report(
         &mut self,
         place: &Place,
-        summary: &str,
+        (reach, summary): (Reach, &str),
         before: Option<Value>,
         after: Option<Value>,
         breaks: Breaks,
@@ -141,13 +141,13 @@ impl<'a> Walk<'a> {
             | (Role::Condition, _) => Verdict::Breaking,
             _ => Verdict::Compatible,
         };
-        self.record(place, summary, before, after, verdict);
+        self.record(place, (reach, summary), before, after, verdict);
     }
 
     fn record(
         &mut self,
         place: &Place,
-        summary: &str,
+        (reach, summary): (Reach, &str),
         before: Option<Value>,
         after: Option<Value>,
         verdict: Verdict,
@@ -167,6 +167,7 @@ impl<'a> Walk<'a> {
                 before,
                 after,
                 verdict,
+                reach,
             },
         );
     }
@@ -208,7 +209,7 @@ impl<'a> Walk<'a> {
                 } else {
                     Verdict::Compatible
                 };
-                self.record(place, &summary, before, after, verdict);
+                self.record(place, (Reach::Values, &summary), before, after, verdict);
             }
         }
         Ok(())
