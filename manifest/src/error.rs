@@ -21,6 +21,14 @@ pub enum ManifestError {
     /// The file is not JSON.
     #[error("the file is not valid JSON: {0}")]
     Syntax(serde_json::Error),
+    /// The file is in another encoding, as PowerShell's `>` may write.
+    #[error("the file is not UTF-8; save it again in that encoding")]
+    Encoding,
+    /// The file has a comment on this line. It is refused, since the next write would drop it.
+    #[error(
+        "line {0} has a comment, which JSON does not allow; put the note in a \"$comment\" or \"description\" key"
+    )]
+    Comment(usize),
     /// A later version wrote the file.
     #[error("the file has format {0}, and this version reads up to format {FORMAT}")]
     TooNew(u64),

@@ -47,7 +47,8 @@ impl Manifest {
         if bytes.trim_ascii().is_empty() {
             return Err(ManifestError::Empty);
         }
-        let mut root: Value = serde_json::from_slice(bytes).map_err(ManifestError::Syntax)?;
+        let mut root: Value =
+            serde_json::from_slice(bytes).map_err(|error| explained(error, bytes))?;
         if let Some(format) = take::<u64>(&mut root, "format")?.filter(|&found| found > FORMAT) {
             return Err(ManifestError::TooNew(format));
         }
@@ -94,6 +95,28 @@ impl Manifest {
     /// Replaces the file at `path`, as [`write_atomically`] does.
     pub fn write(&self, path: &Path) -> io::Result<bool> {
         write_atomically(path, self.to_json().as_bytes())
+    }
+}
+
+/// Names the two causes for which the parser's own message would mislead.
+fn explained(error: serde_json::Error, bytes: &[u8]) -> ManifestError {
+    let line = bytes
+        .split(|&byte| byte == b'\n')
+        .nth(error.line().saturating_sub(1));
+    let rest = line
+        .and_then(|line| line.get(error.column().saturating_sub(1)..))
+        .unwrap_or_default();
+    if error.is_eof() {
+        ManifestError::Syntax(error)
+    } else if bytes.contains(&0) || str::from_utf8(bytes).is_err() {
+        ManifestError::Encoding
+    } else if [&b"//"[..], b"/*", b"#"]
+        .iter()
+        .any(|start| rest.starts_with(start))
+    {
+        ManifestError::Comment(error.line())
+    } else {
+        ManifestError::Syntax(error)
     }
 }
 

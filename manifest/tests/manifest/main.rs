@@ -1,6 +1,7 @@
 //! The manifest file, and the comparison of two.
 
 mod drift;
+mod file;
 mod tangles;
 
 use mcp_bindgen_manifest::{Change, Manifest};
