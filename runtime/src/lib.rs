@@ -1,1 +1,63 @@
-//! Declare an MCP server and call its tools as typed functions.
+//! Declare an MCP server, and call its tools as typed functions.
+//!
+//! [`mcp_server!`] turns a server's committed manifest into a module of builders. Under them is a
+//! [`Connection`] to the [`Server`], which opens on first use and gives a [`Call`] for each tool
+//! call. A call ends in the tool's typed output, in a [`Reply`] where the tool declares none, or in
+//! an [`Error`].
+//!
+//! # Features
+//!
+//! | Feature | Default | Gives |
+//! |---|---|---|
+//! | `stdio` | yes | Servers that run as a child process |
+//! | `http` | yes | Streamable HTTP, and the older HTTP+SSE |
+//! | `tls` | yes | `https` addresses, checked against the system's certificates |
+//! | `config` | yes | Servers taken from an MCP config file |
+//! | `oauth` | yes | Logging in with OAuth 2.1 |
+//! | `mock` | no | An in-process stand-in for a declared server, for tests |
+
+// Each transport uses its own part of the shared plumbing.
+#![cfg_attr(not(all(feature = "stdio", feature = "http")), allow(dead_code))]
+
+mod background;
+mod call;
+mod connection;
+mod elicitation;
+mod error;
+#[cfg(feature = "http")]
+mod http;
+#[cfg(feature = "mock")]
+pub mod mock;
+mod reply;
+mod secrets;
+mod server;
+mod session;
+#[cfg(feature = "stdio")]
+mod stdio;
+mod typed;
+mod wire;
+
+pub use call::{Call, Progress, ProgressStream};
+pub use connection::{Connection, Metrics, State, ToolChanges, ToolMetrics, shutdown};
+pub use elicitation::{Answer, Elicitation};
+pub use error::{Error, ErrorKind};
+#[allow(unused_imports, unreachable_pub)]
+pub use mcp_bindgen_macros::*;
+pub use mcp_bindgen_manifest::{Manifest, ServerInfo, Tool};
+pub use reply::{Content, Reply};
+pub use serde_json::{Map, Value, json};
+pub use server::{Era, Server, Verify, set_client_info};
+#[allow(unused_imports, unreachable_pub)]
+pub use typed::public::*;
+
+/// What generated code calls. It is not part of the public interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::call::{ToolSpec, call};
+    pub use crate::connection::Shared;
+    pub use crate::reply::from_value;
+    pub use crate::server::Declared;
+    #[allow(unused_imports, unreachable_pub)]
+    pub use crate::typed::private::*;
+    pub use {serde, serde_json};
+}

@@ -1,0 +1,113 @@
+//! What an HTTP status that is not a success means for a call.
+
+use std::time::{Duration, SystemTime};
+
+use futures::StreamExt;
+use http::header::RETRY_AFTER;
+use http::{HeaderMap, StatusCode};
+use rmcp::model::ErrorData;
+
+use super::body::{Chunks, Response};
+use crate::error::Recovery;
+use crate::secrets::Secrets;
+use crate::wire::{Incoming, rpc_error};
+use crate::{Error, ErrorKind, background};
+
+/// The status is what matters, so its explanation gets little memory and time.
+const BODY_BYTES: usize = 64 << 10;
+const BODY_WAIT: Duration = Duration::from_secs(2);
+const QUOTED_CHARS: usize = 300;
+
+pub(super) struct Refusal {
+    pub(super) status: StatusCode,
+    /// The JSON-RPC error in the body, whatever id it gives.
+    pub(super) rpc: Option<ErrorData>,
+    body: String,
+    retry_after: Duration,
+}
+
+impl Refusal {
+    pub(super) async fn read(response: Response, secrets: &Secrets) -> Self {
+        let status = response.status();
+        let retry_after = retry_after(response.headers()).unwrap_or_default();
+        let mut bytes = Vec::new();
+        let mut chunks = Chunks::new(response);
+        background::within(BODY_WAIT, async {
+            while bytes.len() < BODY_BYTES
+                && let Some(Ok(chunk)) = chunks.next().await
+            {
+                bytes.extend_from_slice(&chunk);
+            }
+        })
+        .await;
+        let mut body = String::from_utf8_lossy(&bytes).into_owned();
+        secrets.mask(&mut body);
+        let rpc = match Incoming::parse(bytes) {
+            Ok(Incoming::Error(_, error)) => Some(error),
+            _ => None,
+        };
+        Self {
+            status,
+            rpc,
+            body,
+            retry_after,
+        }
+    }
+
+    pub(super) fn into_error(self, had_session: bool, secrets: &Secrets) -> Error {
+        let is_session_gone = had_session && self.disowns_session();
+        let status = self.status;
+        let error = match self.rpc {
+            Some(rpc) => rpc_error(rpc).context(format_args!("HTTP {status}")),
+            None => {
+                let quoted: String = self.body.trim().chars().take(QUOTED_CHARS).collect();
+                let message = match quoted.as_str() {
+                    _ if status.is_redirection() => format!(
+                        "HTTP {status}; only a 307 or 308 within the same origin is followed"
+                    ),
+                    "" => format!("HTTP {status}"),
+                    quoted => format!("HTTP {status}: {quoted}"),
+                };
+                Error::new(ErrorKind::Transport, message)
+                    .with_may_have_run(status.is_server_error())
+            }
+        };
+        let wait = Recovery::Wait(self.retry_after);
+        let error = match status.as_u16() {
+            _ if is_session_gone => error
+                .context("the server has ended the session")
+                .with_kind(ErrorKind::SessionLost)
+                .with_may_have_run(false)
+                .with_recovery(Recovery::Reconnect),
+            401 | 403 => error.with_kind(ErrorKind::Auth).with_may_have_run(false),
+            408 | 425 | 429 => error.with_may_have_run(false).with_recovery(wait),
+            // Even a 503 can come from a proxy that had passed the request on.
+            500 | 502..=504 => error.with_may_have_run(true).with_recovery(wait),
+            _ => error,
+        };
+        error.masked(secrets)
+    }
+
+    /// The specification says 404. The TypeScript SDK's servers say 400, and old rmcp ones 401.
+    fn disowns_session(&self) -> bool {
+        let body = self.body.to_ascii_lowercase();
+        match self.status.as_u16() {
+            404 => true,
+            400 | 401 => ["session", "not initialized"]
+                .iter()
+                .any(|words| body.contains(words)),
+            _ => false,
+        }
+    }
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    match value.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => {
+            let date = httpdate::parse_http_date(value).ok()?;
+            date.duration_since(SystemTime::now()).ok()
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Sends HTTP requests to one server, with its headers and credentials.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::header::{AUTHORIZATION, LOCATION, PROXY_AUTHORIZATION, USER_AGENT};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, Uri};
+use http_body_util::Full;
+use url::Url;
+
+use super::body::{Response, broken};
+use super::connector::Sockets;
+use super::credentials::Credentials;
+use crate::error::{Recovery, chain};
+use crate::server::Text;
+use crate::session::Context;
+use crate::{Error, ErrorKind};
+
+const MAX_REDIRECTS: usize = 10;
+
+pub(super) struct Requester {
+    pub(super) context: Arc<Context>,
+    pub(super) uri: Uri,
+    headers: HeaderMap,
+    credentials: Credentials,
+    sockets: Sockets,
+}
+
+impl Requester {
+    pub(super) fn new(url: &Text, context: &Arc<Context>) -> Result<Self, Error> {
+        let server = context.server();
+        let url = server.endpoint.expander(&context.secrets).string(url)?;
+        let uri = parse_address(&url, context).map_err(|cause| {
+            let message = format!("the address `{}` {cause}", server.endpoint.address());
+            Error::new(ErrorKind::Config, message)
+        })?;
+        let sockets = Sockets::new(&uri, server.options.keep_alive)?;
+        let mut headers = declared_headers(context)?;
+        let proxy = sockets.proxy_authorization.clone();
+        headers.extend(proxy.map(|value| (PROXY_AUTHORIZATION, value)));
+        Ok(Self {
+            context: Arc::clone(context),
+            credentials: Credentials::new(context)?,
+            uri,
+            headers,
+            sockets,
+        })
+    }
+
+    pub(super) fn max_message_bytes(&self) -> usize {
+        self.context.server().options.max_message_bytes
+    }
+
+    /// Gives the response whatever its status. `headers` are the protocol's, and take precedence.
+    pub(super) async fn send(
+        &self,
+        method: Method,
+        uri: &Uri,
+        mut headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response, Error> {
+        if let Some(authorization) = self.credentials.authorization().await? {
+            headers.insert(AUTHORIZATION, authorization);
+        }
+        for (name, value) in &self.headers {
+            headers.entry(name).or_insert_with(|| value.clone());
+        }
+        let mut uri = uri.clone();
+        for _ in 0..MAX_REDIRECTS {
+            let mut request = http::Request::new(Full::new(body.clone()));
+            *request.method_mut() = method.clone();
+            *request.uri_mut() = uri.clone();
+            *request.headers_mut() = headers.clone();
+            let response = self.sockets.send(request).await;
+            let response = response.map_err(|error| self.explain(&error))?;
+            match redirect(&uri, &response) {
+                Some(next) => uri = next,
+                None => return Ok(response),
+            }
+        }
+        let message = format!("the server redirected {MAX_REDIRECTS} times in a row");
+        Err(Error::new(ErrorKind::Protocol, message))
+    }
+
+    fn explain(&self, error: &hyper_util::client::legacy::Error) -> Error {
+        let cause = chain(std::error::Error::source(error).unwrap_or(error));
+        let error = if error.is_connect() {
+            let address = self.context.server().endpoint.address();
+            let message = format!("cannot connect to {address}: {cause}");
+            Error::new(ErrorKind::Connect, message).with_recovery(Recovery::BACK_OFF)
+        } else {
+            broken(cause)
+        };
+        error.masked(&self.context.secrets)
+    }
+}
+
+fn parse_address(url: &str, context: &Context) -> Result<Uri, String> {
+    let url = Url::parse(url).map_err(|error| format!("is not a URL: {error}"))?;
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err("must start with http:// or https://".into());
+    }
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err("has a user name in it; send an `Authorization` header instead".into());
+    }
+    for (_, value) in url.query_pairs() {
+        context.secrets.add_suspect(&value);
+    }
+    Uri::try_from(url.as_str()).map_err(|error| format!("is not a URL: {error}"))
+}
+
+fn declared_headers(context: &Context) -> Result<HeaderMap, Error> {
+    let endpoint = &context.server().endpoint;
+    let mut headers = HeaderMap::new();
+    let agent = concat!("mcp-bindgen/", env!("CARGO_PKG_VERSION"));
+    headers.insert(USER_AGENT, HeaderValue::from_static(agent));
+    for (name, value) in &endpoint.headers {
+        let invalid = |part: &str| {
+            let message = format!("the {part} of the header {name:?} is not valid in HTTP");
+            Error::new(ErrorKind::Config, message)
+        };
+        let text = endpoint.expander(&context.secrets).string(value)?;
+        // The last word of `Bearer …` or `Basic …` may be echoed alone.
+        let last_word = text.split_whitespace().next_back().unwrap_or_default();
+        context.secrets.add_suspect(last_word);
+        let mut value = HeaderValue::try_from(text.trim()).map_err(|_| invalid("value"))?;
+        value.set_sensitive(true);
+        headers.insert(
+            HeaderName::try_from(name).map_err(|_| invalid("name"))?,
+            value,
+        );
+    }
+    Ok(headers)
+}
+
+/// Only 307 and 308 keep a request's method and body.
+fn redirect(from: &Uri, response: &Response) -> Option<Uri> {
+    let (StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) = response.status()
+    else {
+        return None;
+    };
+    same_origin(from, response.headers().get(LOCATION)?.to_str().ok()?)
+}
+
+/// Resolves a reference from the server, unless it would take our credentials elsewhere.
+pub(super) fn same_origin(base: &Uri, reference: &str) -> Option<Uri> {
+    let base = Url::parse(&base.to_string()).ok()?;
+    let url = base.join(reference).ok()?;
+    Uri::try_from(url.as_str())
+        .ok()
+        .filter(|_| url.origin() == base.origin())
+}

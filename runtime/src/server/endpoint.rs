@@ -1,0 +1,102 @@
+//! Where a server is, and what it is given.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+
+use super::template::{Expander, Text};
+use crate::Error;
+use crate::secrets::Secrets;
+use crate::wire::{Channel, Exchange};
+
+pub(crate) type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+pub(crate) type TokenCallback =
+    Arc<dyn Fn(Option<String>) -> BoxFuture<'static, Result<String, BoxError>> + Send + Sync>;
+
+pub(crate) type OpenChannel =
+    Arc<dyn Fn(Arc<Exchange>) -> BoxFuture<'static, Result<Channel, Error>> + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) enum Target {
+    Command(Text),
+    Http(Text),
+    Sse(Text),
+    /// An entry of a config file, which is read on first use.
+    Config(ConfigEntry),
+    Custom(OpenChannel),
+    /// Cannot be connected to, for this reason.
+    Unusable(String),
+}
+
+#[derive(Clone)]
+#[allow(dead_code)]
+pub(crate) struct ConfigEntry {
+    pub(crate) name: String,
+    /// `None` for the default file.
+    pub(crate) file: Option<Text>,
+    /// The declaring crate's folder, where the command knows it.
+    pub(crate) crate_dir: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Credential {
+    Token(Text),
+    Callback(TokenCallback),
+}
+
+#[derive(Clone)]
+pub(crate) struct Endpoint {
+    pub(crate) target: Target,
+    pub(crate) args: Vec<Text>,
+    pub(crate) env: Vec<(String, Text)>,
+    pub(crate) cwd: Option<Text>,
+    pub(crate) inherit_env: bool,
+    pub(crate) headers: Vec<(String, Text)>,
+    pub(crate) credential: Option<Credential>,
+    /// What a config file adds to the environment that templates read.
+    pub(crate) variables: HashMap<String, String>,
+}
+
+impl Endpoint {
+    pub(crate) fn new(target: Target) -> Self {
+        Self {
+            target,
+            args: Vec::new(),
+            env: Vec::new(),
+            cwd: None,
+            inherit_env: false,
+            headers: Vec::new(),
+            credential: None,
+            variables: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn expander<'a>(&'a self, secrets: &'a Secrets) -> Expander<'a> {
+        Expander {
+            variables: &self.variables,
+            secrets,
+        }
+    }
+
+    /// The address, fit to show: unexpanded, and without the parts where secrets get written.
+    pub(crate) fn address(&self) -> String {
+        match &self.target {
+            Target::Command(command) => command.unexpanded(),
+            Target::Http(url) | Target::Sse(url) => without_secret_parts(&url.unexpanded()),
+            Target::Config(entry) => entry.name.clone(),
+            Target::Custom(_) | Target::Unusable(_) => "custom".to_owned(),
+        }
+    }
+}
+
+/// Drops a URL's user, password, query and fragment. The text need not parse yet.
+fn without_secret_parts(url: &str) -> String {
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    let (scheme, rest) = url.split_at(url.find("://").map_or(0, |end| end + "://".len()));
+    let authority = rest.split('/').next().unwrap_or_default();
+    let host_start = authority.rfind('@').map_or(0, |at| at + 1);
+    [scheme, &rest[host_start..]].concat()
+}

@@ -1,0 +1,117 @@
+//! How a server is used, as opposed to where it is.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use crate::background::lock;
+use crate::{Manifest, elicitation};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+static CLIENT_INFO: Mutex<Option<(String, String)>> = Mutex::new(None);
+
+/// Sets the name and version that servers see, for connections opened from now on.
+///
+/// [`Server::client_info`](crate::Server::client_info) sets them for one server.
+pub fn set_client_info(name: impl Into<String>, version: impl Into<String>) {
+    *lock(&CLIENT_INFO) = Some((name.into(), version.into()));
+}
+
+/// A generation of the protocol.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Era {
+    /// Revisions up to 2025-11-25, which open with `initialize`.
+    Legacy,
+    /// Revision 2026-07-28, which has no handshake and no sessions.
+    Modern,
+}
+
+/// What to do when the live server no longer matches the manifest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verify {
+    /// Log each breaking change, and make calls all the same.
+    Warn,
+    /// Log them, and fail calls to the tools that broke with [`Drift`](crate::ErrorKind::Drift).
+    Deny,
+}
+
+/// The tools that a program was written against.
+#[derive(Clone)]
+pub(crate) enum Expected {
+    /// A declaration's manifest file, and the tools that it binds.
+    Declared(&'static [u8], &'static [&'static str]),
+    Given(Arc<Manifest>),
+}
+
+pub(crate) type IntentCallback =
+    Arc<dyn Fn(&str, &Map<String, Value>) -> Option<String> + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) struct Options {
+    /// The two timeouts stay `None` until set, so that a config file can supply them.
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) connect_timeout: Option<Duration>,
+    pub(crate) reconnect: bool,
+    pub(crate) retries: u32,
+    pub(crate) retry_read_only: bool,
+    pub(crate) idle_timeout: Option<Duration>,
+    pub(crate) max_in_flight: Option<usize>,
+    pub(crate) children: usize,
+    pub(crate) max_message_bytes: usize,
+    pub(crate) max_users: usize,
+    pub(crate) user_idle_timeout: Duration,
+    pub(crate) keep_alive: bool,
+    pub(crate) era: Option<Era>,
+    pub(crate) client_info: Option<(String, String)>,
+    pub(crate) intent: Option<IntentCallback>,
+    pub(crate) elicitation: Option<elicitation::Handler>,
+    pub(crate) verify: Option<Verify>,
+    pub(crate) expected: Option<Expected>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            timeout: None,
+            connect_timeout: None,
+            reconnect: true,
+            retries: 2,
+            retry_read_only: true,
+            idle_timeout: None,
+            max_in_flight: None,
+            children: 1,
+            max_message_bytes: 64 << 20,
+            max_users: 256,
+            user_idle_timeout: Duration::from_secs(5 * 60),
+            keep_alive: true,
+            era: None,
+            client_info: None,
+            intent: None,
+            elicitation: None,
+            verify: None,
+            expected: None,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    pub(crate) fn connect_timeout(&self) -> Duration {
+        self.connect_timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    pub(crate) fn client_info(&self) -> (String, String) {
+        let ours = || ("mcp-bindgen".into(), env!("CARGO_PKG_VERSION").into());
+        let given = self.client_info.clone();
+        given
+            .or_else(|| lock(&CLIENT_INFO).clone())
+            .unwrap_or_else(ours)
+    }
+}

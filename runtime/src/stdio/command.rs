@@ -1,0 +1,81 @@
+//! A child's command line and environment.
+
+use std::ffi::OsStr;
+use std::path::{self, Path, PathBuf};
+use std::process::Stdio;
+
+use tokio::process::Command;
+
+use crate::secrets::Secrets;
+use crate::server::{Endpoint, Text};
+use crate::{Error, ErrorKind};
+
+/// What a child inherits, in either case. `docs/connections.md` has the same list.
+#[rustfmt::skip]
+const INHERITED: &[&str] = &[
+    "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "LANG", "LANGUAGE", "TZ",
+    "TMPDIR", "TEMP", "TMP",
+    "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+    "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+    "APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT",
+    "PROCESSOR_ARCHITECTURE", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "SYSTEMDRIVE",
+    "SYSTEMROOT", "USERNAME", "USERPROFILE", "WINDIR",
+];
+const INHERITED_PREFIXES: &[&str] = &["LC_", "XDG_"];
+
+pub(super) fn build(
+    program: &Text,
+    endpoint: &Endpoint,
+    secrets: &Secrets,
+) -> Result<Command, Error> {
+    let expander = endpoint.expander(secrets);
+    let mut command = Command::new(locate(expander.os_string(program)?.into()));
+    for arg in &endpoint.args {
+        command.arg(expander.os_string(arg)?);
+    }
+    if !endpoint.inherit_env {
+        let inherited = std::env::vars_os().filter(|(name, _)| is_inherited(name));
+        command.env_clear().envs(inherited);
+    }
+    for (name, value) in &endpoint.env {
+        let value = expander.os_string(value)?;
+        secrets.add_suspect(&value.to_string_lossy());
+        command.env(name, value);
+    }
+    if let Some(cwd) = &endpoint.cwd {
+        let folder = expander.os_string(cwd)?;
+        // The system would blame the program for this.
+        if !Path::new(&folder).is_dir() {
+            let message = format!(
+                "its working directory `{}` does not exist",
+                cwd.unexpanded()
+            );
+            return Err(Error::new(ErrorKind::Connect, message));
+        }
+        command.current_dir(folder);
+    }
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    Ok(command)
+}
+
+fn is_inherited(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_uppercase();
+    INHERITED.contains(&name.as_str())
+        || INHERITED_PREFIXES
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+}
+
+fn locate(program: PathBuf) -> PathBuf {
+    // `npx` is `npx.cmd` there, which only a search by PATHEXT finds.
+    #[cfg(windows)]
+    let program = which::which(&program).unwrap_or(program);
+    // Platforms disagree on whether a relative path starts from our directory or the child's.
+    match program.components().count() {
+        0 | 1 => program,
+        _ => path::absolute(&program).unwrap_or(program),
+    }
+}

@@ -1,0 +1,129 @@
+//! A server in a child process, with one JSON-RPC message on each line.
+
+mod command;
+#[cfg_attr(unix, path = "group_unix.rs")]
+#[cfg_attr(windows, path = "group_windows.rs")]
+mod group;
+mod outbox;
+mod stderr;
+mod stdout;
+
+use std::pin::pin;
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::process::Child;
+
+use self::group::Group;
+use self::outbox::Outbox;
+use self::stderr::Tail;
+use crate::background::{self, within};
+use crate::error::Recovery;
+use crate::server::Text;
+use crate::session::Context;
+use crate::wire::{Channel, Exchange};
+use crate::{Error, ErrorKind};
+
+/// How long a child has to exit once its input is closed, and again once it is asked to.
+const EXIT_GRACE: Duration = Duration::from_secs(1);
+
+/// How long to wait for the last output of a child that has exited, since its own children may
+/// hold the pipes open for good.
+const OUTPUT_GRACE: Duration = Duration::from_millis(100);
+
+pub(crate) fn open(
+    program: &Text,
+    context: &Context,
+    exchange: Arc<Exchange>,
+) -> Result<Channel, Error> {
+    let server = context.server();
+    let mut command = command::build(program, &server.endpoint, &context.secrets)?;
+    let (mut child, group) = Group::spawn(&mut command).map_err(|error| {
+        let message = format!("cannot start `{}`: {error}", program.unexpanded());
+        let message = match error.kind() {
+            std::io::ErrorKind::NotFound => message + "; is it installed, and on the PATH?",
+            _ => message,
+        };
+        Error::new(ErrorKind::Connect, message)
+    })?;
+    let outbox = Arc::new(Outbox::new(child.stdin.take()));
+    let process = Process {
+        child,
+        group,
+        outbox: Arc::clone(&outbox),
+        exchange: Arc::clone(&exchange),
+        tail: Tail::new(&server.name, Arc::clone(&context.secrets)),
+        max_message_bytes: server.options.max_message_bytes,
+    };
+    Ok(Channel {
+        wire: outbox,
+        exchange,
+        shut_down: background::spawn_shared(process.supervise()),
+    })
+}
+
+struct Process {
+    child: Child,
+    group: Group,
+    outbox: Arc<Outbox>,
+    exchange: Arc<Exchange>,
+    tail: Tail,
+    max_message_bytes: usize,
+}
+
+impl Process {
+    async fn supervise(mut self) {
+        let (Some(stdout), Some(stderr)) = (self.child.stdout.take(), self.child.stderr.take())
+        else {
+            unreachable!("the command pipes both");
+        };
+        let exchange = Arc::clone(&self.exchange);
+        let reading = stdout::read(stdout, exchange, self.max_message_bytes);
+        let reading = background::spawn_shared(reading);
+        let logging = background::spawn_shared(self.tail.clone().follow(stderr));
+        let outbox = Arc::clone(&self.outbox);
+        let mut writing = pin!(outbox.write_queued().fuse());
+
+        let lost = tokio::select! {
+            _ = self.child.wait() => Some("exited"),
+            () = reading.clone() => Some("closed its output"),
+            () = &mut writing => Some("closed its input"),
+            () = self.exchange.ended() => None,
+        };
+        if let Some(symptom) = lost {
+            let status = within(EXIT_GRACE, self.child.wait()).await;
+            within(OUTPUT_GRACE, futures::future::join(reading, logging)).await;
+            self.report(symptom, status.and_then(Result::ok));
+        }
+        self.stop().await;
+    }
+
+    fn report(&self, symptom: &str, status: Option<ExitStatus>) {
+        let mut message = match status {
+            Some(status) => format!("the server's process ended ({status})"),
+            None => format!("the server's process {symptom}"),
+        };
+        let tail = self.tail.text();
+        if !tail.is_empty() {
+            message += &format!("; its stderr ended with:\n{tail}");
+        }
+        let error = Error::new(ErrorKind::Transport, message).with_recovery(Recovery::Reconnect);
+        for id in self.outbox.abandon() {
+            self.exchange.fail(id, error.clone());
+        }
+        self.exchange.end(error);
+    }
+
+    async fn stop(mut self) {
+        self.outbox.close();
+        if within(EXIT_GRACE, self.child.wait()).await.is_none() {
+            self.group.terminate();
+            within(EXIT_GRACE, self.child.wait()).await;
+        }
+        let _ = self.child.start_kill();
+        self.group.kill().await;
+        let _ = self.child.wait().await;
+    }
+}
