@@ -56,6 +56,8 @@ struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     reply: Option<Reply>,
     may_have_run: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    needs_login: bool,
     #[serde(skip)]
     recovery: Recovery,
 }
@@ -87,6 +89,7 @@ impl Error {
             data: None,
             reply: None,
             may_have_run: matches!(kind, ErrorKind::Tool | ErrorKind::Decode),
+            needs_login: false,
             recovery: Recovery::None,
         }))
     }
@@ -131,6 +134,11 @@ impl Error {
         self.0.may_have_run
     }
 
+    /// Whether a person must log in before the call can succeed.
+    pub fn needs_login(&self) -> bool {
+        self.0.needs_login
+    }
+
     /// Names the server.
     #[must_use]
     pub fn with_server(mut self, server: impl Into<String>) -> Self {
@@ -164,6 +172,13 @@ impl Error {
     #[must_use]
     pub fn with_may_have_run(mut self, may_have_run: bool) -> Self {
         self.0.may_have_run = may_have_run;
+        self
+    }
+
+    /// Says that a person must log in.
+    #[must_use]
+    pub fn with_needs_login(mut self) -> Self {
+        self.0.needs_login = true;
         self
     }
 

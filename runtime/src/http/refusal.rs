@@ -103,8 +103,8 @@ impl Refusal {
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    match value.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+    match value.parse::<f64>() {
+        Ok(seconds) => Some(Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)),
         Err(_) => {
             let date = httpdate::parse_http_date(value).ok()?;
             date.duration_since(SystemTime::now()).ok()

@@ -90,10 +90,12 @@ async fn listen(
     tokio::select! {
         error = reading => {
             // Repeating the call whose reply was too large would only end the next session too.
-            if error.recovery() == Recovery::None {
-                exchange.fail_owner(None, error.clone());
+            let culprit = (error.recovery() == Recovery::None).then(|| exchange.take_only_waiter());
+            exchange.end(error.clone().with_recovery(Recovery::Reconnect));
+            // Told last, so that its next call finds the session ended.
+            if let Some(culprit) = culprit.flatten() {
+                let _ = culprit.send(Err(error));
             }
-            exchange.end(error.with_recovery(Recovery::Reconnect));
         }
         () = exchange.ended() => {}
     }

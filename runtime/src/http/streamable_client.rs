@@ -17,6 +17,7 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Posted,
 };
 use sse_stream::Sse;
+use tokio::sync::watch;
 
 use super::body::{self, Response, broken};
 use super::refusal::Refusal;
@@ -33,6 +34,8 @@ const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 /// How long to wait for the end of a stream that has given its reply, so as to reuse its socket.
 const DRAIN_WAIT: Duration = Duration::from_millis(250);
 
+const OWN_STREAM_WAIT: Duration = Duration::from_secs(2);
+
 type Headers = HashMap<HeaderName, HeaderValue>;
 type WorkerResult<T> = Result<T, StreamableHttpError<Error>>;
 type Events = BoxStream<'static, Result<Sse, sse_stream::Error>>;
@@ -41,6 +44,8 @@ type Events = BoxStream<'static, Result<Sse, sse_stream::Error>>;
 pub(super) struct Client {
     requester: Arc<Requester>,
     exchange: Arc<Exchange>,
+    /// Whether the server gave the session a stream of its own, once it has been asked.
+    own_stream: watch::Sender<Option<bool>>,
 }
 
 /// The request that a POST carries.
@@ -80,6 +85,7 @@ impl Client {
         Self {
             requester: Arc::new(requester),
             exchange,
+            own_stream: watch::Sender::default(),
         }
     }
 
@@ -127,24 +133,33 @@ impl Client {
                 .read_events(body::events(response, limit), asked, session)
                 .await;
         }
+        let status = response.status();
         // The reply may yet come on the session's own stream.
-        if response.status() == StatusCode::ACCEPTED && had_session {
+        if status == StatusCode::ACCEPTED && had_session && self.has_own_stream().await {
             return Ok(Posted::Accepted);
         }
-        let (status, is_json) = (
-            response.status(),
-            body::media_type(&response).contains("json"),
-        );
-        let reply = self.take(body::whole(response, limit).await?, asked);
-        let no_reply = || {
-            let message = format!("the server answered HTTP {status} with no reply to the request");
-            Error::new(ErrorKind::Protocol, message).with_may_have_run(true)
-        };
-        match reply {
-            Ok(Some(reply)) => Ok(Posted::Json(reply, session)),
-            Err(error) if is_json => Err(error),
-            _ => Err(no_reply().context("is this an MCP endpoint?")),
+        let other_type = Some(body::media_type(&response)).filter(|name| !name.contains("json"));
+        let other_type = other_type.map(str::to_owned);
+        let bytes = body::whole(response, limit).await?;
+        if bytes.is_empty() && status == StatusCode::OK {
+            return Err(broken("the response is empty"));
         }
+        let message = match (self.take(bytes, asked), other_type) {
+            (Ok(Some(reply)), _) => return Ok(Posted::Json(reply, session)),
+            (Err(error), None) => return Err(error),
+            (_, Some(other)) if !other.is_empty() => {
+                format!("the server answered with {other}, not JSON; is this an MCP endpoint?")
+            }
+            _ => format!("the server answered HTTP {status} with no reply to the request"),
+        };
+        Err(Error::new(ErrorKind::Protocol, message).with_may_have_run(true))
+    }
+
+    /// A server that is slow to say is taken to have one.
+    async fn has_own_stream(&self) -> bool {
+        let mut verdict = self.own_stream.subscribe();
+        background::within(OWN_STREAM_WAIT, verdict.wait_for(Option::is_some)).await;
+        *self.own_stream.borrow() != Some(false)
     }
 
     /// Takes one message from a POST's response. Gives the worker's share, if it is the reply.
@@ -298,7 +313,11 @@ impl StreamableHttpClient for Client {
         if owner.is_some_and(|owner| !self.exchange.is_waiting_for(owner)) {
             return Err(stop);
         }
-        self.get(headers, owner).await.map_err(|error| match owner {
+        let events = self.get(headers, owner).await;
+        if owner.is_none() {
+            self.own_stream.send_replace(Some(events.is_ok()));
+        }
+        events.map_err(|error| match owner {
             Some(owner) => {
                 let cause = format!("it could not be resumed: {}", error.message());
                 self.exchange.fail(owner, broken(cause));

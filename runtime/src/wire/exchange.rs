@@ -170,6 +170,15 @@ impl Exchange {
         true
     }
 
+    /// Takes out the request in flight, if there is just one, for the caller to settle.
+    pub(crate) fn take_only_waiter(&self) -> Option<oneshot::Sender<Outcome>> {
+        let waiting = &mut lock(&self.state).waiting;
+        let is_alone = waiting.len() == 1;
+        is_alone
+            .then(|| waiting.drain().next())?
+            .map(|(_, waiter)| waiter)
+    }
+
     fn settle(&self, id: i64, outcome: Outcome) {
         let mut state = lock(&self.state);
         state.has_answered |= outcome.is_ok() && state.is_established;
