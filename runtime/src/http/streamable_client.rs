@@ -17,7 +17,6 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Posted,
 };
 use sse_stream::Sse;
-use tokio::sync::watch;
 
 use super::body::{self, Response, broken};
 use super::refusal::Refusal;
@@ -34,8 +33,6 @@ const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 /// How long to wait for the end of a stream that has given its reply, so as to reuse its socket.
 const DRAIN_WAIT: Duration = Duration::from_millis(250);
 
-const OWN_STREAM_WAIT: Duration = Duration::from_secs(2);
-
 type Headers = HashMap<HeaderName, HeaderValue>;
 type WorkerResult<T> = Result<T, StreamableHttpError<Error>>;
 type Events = BoxStream<'static, Result<Sse, sse_stream::Error>>;
@@ -44,8 +41,6 @@ type Events = BoxStream<'static, Result<Sse, sse_stream::Error>>;
 pub(super) struct Client {
     requester: Arc<Requester>,
     exchange: Arc<Exchange>,
-    /// Whether the server gave the session a stream of its own, once it has been asked.
-    own_stream: watch::Sender<Option<bool>>,
 }
 
 /// The request that a POST carries.
@@ -85,7 +80,6 @@ impl Client {
         Self {
             requester: Arc::new(requester),
             exchange,
-            own_stream: watch::Sender::default(),
         }
     }
 
@@ -134,10 +128,6 @@ impl Client {
                 .await;
         }
         let status = response.status();
-        // The reply may yet come on the session's own stream.
-        if status == StatusCode::ACCEPTED && had_session && self.has_own_stream().await {
-            return Ok(Posted::Accepted);
-        }
         let other_type = Some(body::media_type(&response)).filter(|name| !name.contains("json"));
         let other_type = other_type.map(str::to_owned);
         let bytes = body::whole(response, limit).await?;
@@ -153,13 +143,6 @@ impl Client {
             _ => format!("the server answered HTTP {status} with no reply to the request"),
         };
         Err(Error::new(ErrorKind::Protocol, message).with_may_have_run(true))
-    }
-
-    /// A server that is slow to say is taken to have one.
-    async fn has_own_stream(&self) -> bool {
-        let mut verdict = self.own_stream.subscribe();
-        background::within(OWN_STREAM_WAIT, verdict.wait_for(Option::is_some)).await;
-        *self.own_stream.borrow() != Some(false)
     }
 
     /// Takes one message from a POST's response. Gives the worker's share, if it is the reply.
@@ -313,11 +296,7 @@ impl StreamableHttpClient for Client {
         if owner.is_some_and(|owner| !self.exchange.is_waiting_for(owner)) {
             return Err(stop);
         }
-        let events = self.get(headers, owner).await;
-        if owner.is_none() {
-            self.own_stream.send_replace(Some(events.is_ok()));
-        }
-        events.map_err(|error| match owner {
+        self.get(headers, owner).await.map_err(|error| match owner {
             Some(owner) => {
                 let cause = format!("it could not be resumed: {}", error.message());
                 self.exchange.fail(owner, broken(cause));
