@@ -1,11 +1,25 @@
 //! Turns an MCP server declaration and its manifest into Rust tokens.
-
-#![expect(dead_code, reason = "the emitter reads these")]
+//!
+//! The stages run one way: `declaration` parses the macro's input, `select` picks the tools,
+//! `schema` normalises each tool's schemas, `names` names what they hold, `typify` declares the
+//! types, and `emit` writes the module around them. [`expand`] does all of it for the macro; with
+//! the `source` feature, `Declaration::source` does it for a file.
 
 mod declaration;
+mod emit;
+mod expand;
 mod names;
+mod plan;
 mod report;
+mod schema;
 mod select;
+#[cfg(feature = "source")]
+mod source;
+mod typify;
 
 pub use declaration::{Declaration, Settings, Verify};
+pub use expand::expand;
+pub use schema::wraps_result;
 pub use select::BoundTool;
+#[cfg(feature = "source")]
+pub use source::{ArgumentGuide, ToolGuide, rust_changes};

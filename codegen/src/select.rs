@@ -124,7 +124,7 @@ impl Declaration {
     }
 
     /// The command that fetches this server's manifest, ready to paste into a shell.
-    pub(crate) fn sync_command(&self) -> String {
+    pub fn sync_command(&self) -> String {
         let name = self.name();
         let is_bare = |c: char| c.is_alphanumeric() || "-_./@:".contains(c);
         match name.chars().all(is_bare) {

@@ -8,8 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::LitStr;
+use syn::parse::Parser;
+
+pub(crate) use parse::declaration as parse_declaration;
 
 use crate::names::{self, Style};
 
@@ -98,8 +101,6 @@ impl Declaration {
     }
 
     fn named(name: &LitStr) -> Self {
-        let mut module = names::ident(&names::plain(&name.value(), Style::Snake));
-        module.set_span(name.span());
         Self {
             name: name.value(),
             name_span: name.span(),
@@ -109,9 +110,23 @@ impl Declaration {
             read_only: None,
             shared: true,
             visibility: quote!(pub),
-            module,
+            module: module_for(&name.value()),
             runtime: quote!(::mcp_bindgen),
         }
+    }
+
+    /// Sets where generated code finds the runtime, as the `crate` key does.
+    pub fn with_runtime(mut self, path: &str) -> syn::Result<Self> {
+        self.runtime = syn::Path::parse_mod_style
+            .parse_str(path)?
+            .into_token_stream();
+        Ok(self)
+    }
+
+    /// Names the module after `name`, in snake case, and not after the server.
+    pub fn with_module(mut self, name: &str) -> Self {
+        self.module = module_for(name);
+        self
     }
 
     /// The server's name.
@@ -149,6 +164,10 @@ impl Declaration {
         let stem: String = self.name.chars().map(encode).collect();
         crate_dir.join("mcp").join(stem + ".json")
     }
+}
+
+fn module_for(name: &str) -> Ident {
+    names::ident(&names::plain(name, Style::Snake))
 }
 
 #[cfg(test)]

@@ -39,6 +39,7 @@ const OAUTH_KEYS: &[&str] = &[
     "client_metadata_url",
     "scopes",
     "callback_port",
+    "redirect_uri",
     "grant",
     "store",
     "resource_on_refresh",

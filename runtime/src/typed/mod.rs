@@ -1,4 +1,58 @@
 //! What generated bindings are made of.
+//!
+//! All that need not differ between tools lives here, so that it is compiled once.
 
-pub(crate) mod public {}
-pub(crate) mod private {}
+mod arg;
+mod fields;
+mod finite;
+mod macros;
+mod number;
+mod object;
+mod request;
+mod text;
+mod union;
+
+use crate::Connection;
+
+/// What every generated `Client` has, for code that works with any server's bindings.
+///
+/// `mcp_server!` implements it. A client also converts into its [`Connection`].
+pub trait Bindings: Clone + Send + Sync + 'static {
+    /// The server's name in the declaration.
+    const NAME: &'static str;
+    /// The manifest that the bindings were generated from, for
+    /// [`Manifest::from_slice`](crate::Manifest::from_slice).
+    const MANIFEST: &'static [u8];
+    /// The server's names for the tools that are bound.
+    const TOOLS: &'static [&'static str];
+
+    /// A client on this connection.
+    fn from_connection(connection: Connection) -> Self;
+
+    /// The connection underneath.
+    fn connection(&self) -> Connection;
+}
+
+pub(crate) mod public {
+    pub use super::Bindings;
+    pub use super::arg::Arg;
+    pub use super::number::{Integer, Number};
+    pub use super::object::Object;
+    pub use super::text::ParseEnumError;
+}
+
+pub(crate) mod private {
+    pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub use super::arg::{Entries, List};
+    pub use super::fields::{Reader, Writer, free_keys, is_none};
+    pub use super::public::*;
+    pub use super::request::{Request, Set, ToolBuilder, Unset};
+    pub use super::text::{deserialize_text, unknown_text};
+    pub use super::union::{Arm, Form, Union, arm};
+    pub use crate::{
+        __argument as argument, __from_arm as from_arm, __input_struct as input_struct,
+        __mockable as mockable, __text_enum as text_enum, __union_enum as union_enum,
+    };
+    pub use crate::{Call, Connection, Error, Map, Reply, Server, Value, Verify};
+}

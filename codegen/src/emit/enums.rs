@@ -1,0 +1,63 @@
+//! Enums of strings.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::docs::{Docs, code};
+use super::tool::Named;
+use crate::names::ident;
+use crate::schema::{Enum, Literal, Side, UNKNOWN_VARIANT};
+
+pub(super) fn declare(named: &Named, it: &Enum, item: &syn::ItemEnum) -> TokenStream {
+    let (docs, name, visibility) = (&named.docs, &named.ident, &item.vis);
+    let variants = item.variants.iter().zip(&it.values).map(unit_variant);
+    let table = table(&it.values);
+    let argument = named.is_input.then(|| quote!(__rt::argument!(#name);));
+    let (copy, unknown, form) = match (it.open, named.side) {
+        (false, Side::Input) => (Some(quote!(Copy,)), None, quote!(closed)),
+        (open, _) => {
+            let (unknown, string) = (ident(UNKNOWN_VARIANT), named.plan.types.prelude("String"));
+            let unknown = quote! {
+                /// A value that the manifest does not list.
+                #unknown(#string),
+            };
+            (
+                None,
+                Some(unknown),
+                if open { quote!(open) } else { quote!(lenient) },
+            )
+        }
+    };
+    quote! {
+        #docs
+        #[derive(Clone, #copy Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        #visibility enum #name {
+            #(#variants,)*
+            #unknown
+        }
+        __rt::text_enum!(#form #name #table);
+        #argument
+    }
+}
+
+pub(super) fn unit_variant((variant, literal): (&syn::Variant, &Literal)) -> TokenStream {
+    let text = code(&literal.wire);
+    let description = literal.notes.description.as_deref();
+    let docs = Docs::default()
+        .own(text)
+        .foreign(description.unwrap_or_default());
+    let variant = syn::Variant {
+        attrs: Vec::new(),
+        ident: ident(&literal.name),
+        ..variant.clone()
+    };
+    quote!(#docs #variant)
+}
+
+/// `[Variant = "text", …]`, for the runtime's macros.
+pub(super) fn table(literals: &[Literal]) -> TokenStream {
+    let names = literals.iter().map(|literal| ident(&literal.name));
+    let wires = literals.iter().map(|literal| &literal.wire);
+    quote!([#(#names = #wires),*])
+}

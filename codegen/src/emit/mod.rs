@@ -1,0 +1,122 @@
+//! Writes the module of one server.
+//!
+//! Generated code reaches the runtime as `__rt`, which no generated name can hide.
+
+mod builder;
+mod client;
+mod docs;
+mod enums;
+mod parameter;
+mod required;
+mod structs;
+mod tool;
+mod unions;
+
+use mcp_bindgen_manifest::Manifest;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+
+use crate::declaration::Declaration;
+use crate::names::{self, Style};
+use crate::plan::Plan;
+use docs::{Docs, code};
+#[cfg(feature = "source")]
+pub(crate) use required::MAX_CHECKED;
+use required::Requirements;
+
+/// The module's body. `manifest_path` is for `include_bytes!`.
+pub(crate) fn server(
+    declaration: &Declaration,
+    manifest: &Manifest,
+    manifest_path: &str,
+) -> syn::Result<TokenStream> {
+    let bound = declaration.select(manifest)?;
+    let wire_names: Vec<_> = bound.iter().map(|it| it.tool.name()).collect();
+    let mut requirements = Requirements::default();
+    let (mut methods, mut items, mut results) = (Vec::new(), Vec::new(), Vec::new());
+    for bound in bound {
+        let plan = Plan::new(bound, manifest);
+        methods.push(tool::method(&plan));
+        items.extend(declaration.shared.then(|| tool::function(&plan)));
+        items.push(tool::module(&plan, &mut requirements));
+        results.extend(tool::own_result(&plan));
+    }
+    let docs = overview(declaration, manifest).inner();
+    let runtime = from_inside(declaration.runtime.clone(), &quote!(super));
+    let client = client::client(declaration, manifest_path, &wire_names, &methods);
+    let writes = excluded_writes(declaration, manifest);
+    let results = (!results.is_empty()).then(|| {
+        quote! {
+            mod __results {
+                #[allow(unused_imports)]
+                use super::super::*;
+                #(#results)*
+            }
+        }
+    });
+    Ok(quote! {
+        #docs
+        use #runtime::__private as __rt;
+        #client
+        #(#items)*
+        #requirements
+        #results
+        #writes
+    })
+}
+
+/// The module of one tool, on its own.
+#[cfg(feature = "source")]
+pub(crate) fn tool_module(plan: &Plan) -> TokenStream {
+    tool::module(plan, &mut Requirements::default())
+}
+
+fn overview(declaration: &Declaration, manifest: &Manifest) -> Docs {
+    let name = code(declaration.name());
+    let mut docs = Docs::default().own(format!("The tools of the MCP server {name}."));
+    if let Some(server) = &manifest.server {
+        let identity = code(&format!("{} {}", server.name, server.version));
+        docs = docs.own(format!("Generated from the manifest of {identity}."));
+    }
+    docs.foreign(manifest.instructions.as_deref().unwrap_or_default())
+}
+
+/// Lets rustc explain a call to a tool that `read_only` left out, by pointing at that key.
+fn excluded_writes(declaration: &Declaration, manifest: &Manifest) -> TokenStream {
+    let Some(span) = declaration.read_only.filter(|_| declaration.shared) else {
+        return TokenStream::new();
+    };
+    let tools = manifest.tools().iter();
+    let tools = tools.filter(|tool| declaration.lists(tool) && !declaration.binds(tool));
+    let stubs = tools.map(|tool| {
+        let mut name = names::ident(&names::plain(tool.name(), Style::Snake));
+        name.set_span(span);
+        quote_spanned!(span=> #[cfg(false)] pub fn #name() {})
+    });
+    stubs.collect()
+}
+
+/// Makes the `self::` and `super::` paths that the user wrote work from a module further in.
+/// `outward` leads from there to the user's module.
+fn from_inside(tokens: TokenStream, outward: &TokenStream) -> TokenStream {
+    let mut rewritten = TokenStream::new();
+    let mut colons = 0;
+    for token in tokens {
+        match &token {
+            TokenTree::Ident(it) if colons < 2 && it == "self" => rewritten.extend(outward.clone()),
+            TokenTree::Ident(it) if colons < 2 && it == "super" => {
+                rewritten.extend(quote!(#outward::#it));
+            }
+            TokenTree::Group(group) => {
+                let inner = from_inside(group.stream(), outward);
+                let mut inner = proc_macro2::Group::new(group.delimiter(), inner);
+                inner.set_span(group.span());
+                rewritten.extend([TokenTree::Group(inner)]);
+            }
+            _ => rewritten.extend([token.clone()]),
+        }
+        let is_colon = matches!(&token, TokenTree::Punct(it) if it.as_char() == ':');
+        colons = if is_colon { colons + 1 } else { 0 };
+    }
+    rewritten
+}

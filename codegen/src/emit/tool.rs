@@ -1,0 +1,195 @@
+//! A tool's function, its method on `Client`, and its module.
+
+use mcp_bindgen_manifest::Tool;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::docs::{Docs, code};
+use super::required::{self, Requirements};
+use super::{builder, enums, from_inside, structs, unions};
+use crate::names;
+use crate::plan::Plan;
+use crate::schema::{DefId, Kind, Side};
+
+pub(super) fn function(plan: &Plan) -> TokenStream {
+    let (docs, name, builder) = (docs(plan), &plan.bound.ident, fresh_builder(plan));
+    quote! {
+        #docs
+        pub fn #name() -> #builder {
+            Client::#name(&Client::shared())
+        }
+    }
+}
+
+pub(super) fn method(plan: &Plan) -> TokenStream {
+    let (docs, name, builder) = (docs(plan), &plan.bound.ident, fresh_builder(plan));
+    let tool = plan.bound.tool;
+    let wire = tool.name();
+    let read_only = (tool.read_only_hint() == Some(true)).then(|| quote!(.read_only()));
+    let headers = tool
+        .has_header_arguments()
+        .then(|| quote!(.header_arguments()));
+    let wrapped = plan.wrapped.then(|| quote!(.wrapped_result()));
+    quote! {
+        #docs
+        pub fn #name(&self) -> #builder {
+            #name::Builder(__rt::Request::new(
+                &self.0,
+                __rt::ToolSpec::new(#wire) #read_only #headers #wrapped
+            ))
+        }
+    }
+}
+
+fn fresh_builder(plan: &Plan) -> TokenStream {
+    let name = &plan.bound.ident;
+    let unset = vec![quote!(__rt::Unset); required::checked(plan).len()];
+    match unset.is_empty() {
+        true => quote!(#name::Builder),
+        false => quote!(#name::Builder<#(#unset),*>),
+    }
+}
+
+fn docs(plan: &Plan) -> Docs {
+    let tool = plan.bound.tool;
+    let description = tool.description().or(tool.title());
+    let mut docs = Docs::describe(description, || format!("Calls {}.", code(tool.name())));
+    let setters = plan.model.arguments.iter().zip(&plan.setters);
+    let required = setters.filter(|(argument, _)| argument.required);
+    let required: Vec<_> = required.map(|(_, it)| format!("`{}`", it.plain)).collect();
+    if !required.is_empty() {
+        docs = docs.own(format!("Requires {}.", required.join(", ")));
+    }
+    match hints(tool).as_slice() {
+        [] => docs,
+        hints => docs.own(format!("The server says: {}.", hints.join(", "))),
+    }
+}
+
+fn hints(tool: &Tool) -> Vec<&'static str> {
+    // The protocol gives the two middle hints no meaning on a read-only tool.
+    let on_write = |hint: Option<bool>| hint.filter(|_| tool.read_only_hint() != Some(true));
+    let hints = [
+        (tool.read_only_hint(), "read-only", "makes changes"),
+        (
+            on_write(tool.destructive_hint()),
+            "may destroy data",
+            "only adds",
+        ),
+        (
+            on_write(tool.idempotent_hint()),
+            "idempotent",
+            "not idempotent",
+        ),
+        (
+            tool.open_world_hint(),
+            "reaches outside systems",
+            "stays within its own data",
+        ),
+    ];
+    let worded = |(hint, yes, no): (Option<bool>, _, _)| Some(if hint? { yes } else { no });
+    hints.into_iter().filter_map(worded).collect()
+}
+
+/// The type after `->`, declared where the user's own names are in scope.
+pub(super) fn own_result(plan: &Plan) -> Option<TokenStream> {
+    let name = result_alias(plan);
+    let result = from_inside(plan.bound.result.clone()?, &quote!(super::super));
+    Some(quote! {
+        #[allow(non_camel_case_types, private_interfaces)]
+        pub type #name = #result;
+    })
+}
+
+fn result_alias(plan: &Plan) -> proc_macro2::Ident {
+    quote::format_ident!("__{}", plan.bound.ident)
+}
+
+pub(super) fn module(plan: &Plan, requirements: &mut Requirements) -> TokenStream {
+    let name = &plan.bound.ident;
+    let docs = format!(
+        "The builder and the types of {}.",
+        code(plan.bound.tool.name())
+    );
+    let docs = Docs::default().own(docs);
+    let builder = builder::builder(plan, requirements);
+    let output = output(plan);
+    let items = plan.types.items.iter();
+    let types = items.map(|(&id, item)| named_type(plan, id, item));
+    quote! {
+        #docs
+        pub mod #name {
+            use super::__rt;
+            #builder
+            #output
+            #(#types)*
+        }
+    }
+}
+
+fn output(plan: &Plan) -> TokenStream {
+    if plan.bound.result.is_some() {
+        let alias = result_alias(plan);
+        return quote! {
+            /// The tool's result, as the declaration gives it.
+            #[allow(private_interfaces)]
+            pub type Output = super::__results::#alias;
+        };
+    }
+    let Some(output) = &plan.model.output else {
+        return quote! {
+            /// The reply as it comes, since the tool has no output schema.
+            pub type Output = __rt::Reply;
+        };
+    };
+    if plan.types.names.values().any(|names| names[0] == "Output") {
+        return TokenStream::new();
+    }
+    let description = output.notes.description.as_deref();
+    let docs = Docs::describe(description, || "The tool's result.".into());
+    let docs = docs.facts(&output.notes, &output.shape);
+    let rust = plan.types.root(&output.shape, Side::Output);
+    quote!(#docs pub type Output = #rust;)
+}
+
+/// One of typify's declarations under its real name, with what goes with it.
+pub(super) struct Named<'a> {
+    pub(super) plan: &'a Plan<'a>,
+    pub(super) ident: proc_macro2::Ident,
+    pub(super) docs: Docs,
+    /// `Output` for an enum that both sides have.
+    pub(super) side: Side,
+    pub(super) is_input: bool,
+}
+
+fn named_type(plan: &Plan, id: DefId, item: &syn::Item) -> TokenStream {
+    let def = &plan.model.defs[id];
+    let mut idents = plan.types.names[&id].iter().map(|name| names::ident(name));
+    let Some(ident) = idents.next() else {
+        return TokenStream::new();
+    };
+    let docs = Docs::describe(def.notes.description.as_deref(), || match def.is_input {
+        _ if ident == "Output" => "The tool's result.".into(),
+        true => "Part of the tool's arguments.".into(),
+        false => "Part of the tool's result.".into(),
+    });
+    let named = Named {
+        plan,
+        ident,
+        docs,
+        side: if def.is_output {
+            Side::Output
+        } else {
+            Side::Input
+        },
+        is_input: def.is_input,
+    };
+    let declaration = match (&def.kind, item) {
+        (Kind::Struct(it), syn::Item::Struct(item)) => structs::declare(&named, it, item),
+        (Kind::Enum(it), syn::Item::Enum(item)) => enums::declare(&named, it, item),
+        (Kind::Union(it), syn::Item::Enum(item)) => unions::declare(&named, it, item),
+        _ => unreachable!("typify declares objects as structs, and choices as enums"),
+    };
+    let ident = &named.ident;
+    quote!(#declaration #(pub use self::#ident as #idents;)*)
+}

@@ -1,0 +1,41 @@
+//! All that is decided about one tool before any of its code is written.
+
+use mcp_bindgen_manifest::Manifest;
+
+use crate::names::{self, Setters};
+use crate::schema::{Model, wraps_result};
+use crate::select::BoundTool;
+use crate::typify::Types;
+
+/// All that a builder will ever reserve.
+const RESERVED: &[&str] = &["call", "with_extra", "with_json"];
+
+pub(crate) struct Plan<'a> {
+    pub(crate) bound: BoundTool<'a>,
+    pub(crate) model: Model,
+    /// For each of the model's arguments.
+    pub(crate) setters: Vec<Setters>,
+    /// Whether the output travels under `result`.
+    pub(crate) wrapped: bool,
+    pub(crate) types: Types,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(bound: BoundTool<'a>, manifest: &Manifest) -> Self {
+        // A result type of the user's own takes the place of the generated one.
+        let output = manifest.output_schema(bound.tool);
+        let generated = output.filter(|_| bound.result.is_none());
+        let model = Model::new(bound.tool.input_schema(), generated);
+        let wrapped = match &model.output {
+            Some(output) => output.wrapped,
+            None => output.is_some_and(wraps_result),
+        };
+        Self {
+            bound,
+            wrapped,
+            setters: names::setters(&model.arguments, RESERVED),
+            types: Types::new(&model, names::type_names(&model)),
+            model,
+        }
+    }
+}

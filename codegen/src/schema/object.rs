@@ -1,0 +1,198 @@
+//! Objects: structs, maps, and the roots of the two schemas.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::alternatives::{Alternative, Expander};
+use super::keywords::{Json, Part, each, forbids_all};
+use super::lower::{Lowering, Options, STRUCT_COST};
+use super::{Field, Kind, Output, Shape, Side, Struct};
+use crate::names::{self, Ladder, Style};
+
+/// The named keys of an object. Each has lists of schemas, as in [`Options`].
+#[derive(Default)]
+struct Properties<'a> {
+    schemas: BTreeMap<&'a str, Vec<Vec<&'a Value>>>,
+    required: BTreeSet<&'a str>,
+}
+
+impl<'a> Properties<'a> {
+    fn of(parts: &[Part<'a>]) -> Self {
+        let mut this = Self::default();
+        for (key, schema) in parts.iter().flat_map(|part| declared(part)) {
+            this.schemas.entry(key).or_insert_with(|| vec![vec![]])[0].push(schema);
+            // Draft 3 marked the property itself, and some servers still do.
+            if schema.get("required") == Some(&Value::Bool(true)) {
+                this.required.insert(key);
+            }
+        }
+        let mut conditional = BTreeMap::<_, Vec<_>>::new();
+        for (key, schema) in parts
+            .iter()
+            .flat_map(|part| branches(part))
+            .flat_map(declared)
+        {
+            conditional.entry(key).or_default().push(vec![schema]);
+        }
+        let lists = each(parts, "required")
+            .into_iter()
+            .flat_map(Value::as_array);
+        let required = lists.flatten().filter_map(Value::as_str);
+        this.required.extend(required);
+        let undeclared = this.required.iter().map(|key| (*key, vec![vec![]]));
+        for (key, options) in conditional.into_iter().chain(undeclared) {
+            this.schemas.entry(key).or_insert(options);
+        }
+        this
+    }
+
+    /// The keys of either, which are required only if both require them.
+    fn or(mut self, other: Self) -> Self {
+        self.required.retain(|key| other.required.contains(key));
+        for (key, options) in other.schemas {
+            self.schemas.entry(key).or_default().extend(options);
+        }
+        self
+    }
+}
+
+fn declared(part: Part<'_>) -> impl Iterator<Item = (&str, &Value)> {
+    let properties = part.get("properties").and_then(Value::as_object);
+    let properties = properties.into_iter().flatten();
+    properties.map(|(key, schema)| (key.as_str(), schema))
+}
+
+/// The schemas that hold only under a condition.
+fn branches(part: Part<'_>) -> Vec<Part<'_>> {
+    let dependent = ["dependentSchemas", "dependencies"].into_iter();
+    let dependent = dependent.filter_map(|key| part.get(key)?.as_object());
+    let dependent = dependent.flat_map(|by_key| by_key.values());
+    let branches = ["then", "else"].into_iter().filter_map(|key| part.get(key));
+    let branches = branches.chain(dependent);
+    branches.filter_map(Value::as_object).collect()
+}
+
+/// What a whole schema may be. This has its own fuel, so that a root which explodes leaves some for
+/// its properties.
+fn roots(schema: &Value) -> Vec<Alternative<'_>> {
+    let mut expander = Expander::new(schema);
+    let root = expander.conjunction(&[schema]);
+    expander.expand(vec![root]).unwrap_or_default()
+}
+
+/// The schemas of `result`, where that is required and is the only property.
+pub(super) fn lone_result(schema: &Value) -> Option<Vec<Vec<&Value>>> {
+    let [only] = <[_; 1]>::try_from(roots(schema)).ok()?;
+    let mut properties = Properties::of(&only.parts);
+    let result = properties.schemas.remove("result")?;
+    let is_alone = only.json == Some(Json::Object) && properties.schemas.is_empty();
+    (is_alone && properties.required.contains("result")).then_some(result)
+}
+
+impl<'a> Lowering<'a, '_> {
+    /// One field for each property of each object that the root may be.
+    pub(super) fn arguments(mut self) -> Vec<Field> {
+        let roots = roots(self.root);
+        let objects = roots.iter().filter(|it| it.json == Some(Json::Object));
+        let properties = objects.map(|it| Properties::of(&it.parts));
+        let properties = properties.reduce(Properties::or).unwrap_or_else(|| {
+            // Even a root that makes no sense as a whole keeps the arguments that it names.
+            Properties::of(&self.expander.conjunction(&[self.root]).parts)
+        });
+        self.fields(properties)
+    }
+
+    pub(super) fn output(mut self) -> Output {
+        let result = lone_result(self.root);
+        let wrapped = result.is_some();
+        let options = self.conjunctions(&result.unwrap_or(vec![vec![self.root]]));
+        let (shape, notes) = self.lower(options);
+        Output {
+            shape,
+            wrapped,
+            notes,
+        }
+    }
+
+    pub(super) fn object(&mut self, it: &Alternative<'a>) -> Shape {
+        let mut others = each(&it.parts, "additionalProperties");
+        if others.is_empty() {
+            others = each(&it.parts, "unevaluatedProperties");
+        }
+        let is_closed = others.iter().any(|schema| forbids_all(schema));
+        let patterns = each(&it.parts, "patternProperties");
+        let patterns = patterns.into_iter().filter_map(Value::as_object).flatten();
+        let patterns: BTreeMap<_, _> = patterns.collect();
+        let mut free: Vec<_> = patterns.into_values().map(|schema| vec![schema]).collect();
+        let says_open = !is_closed && !others.is_empty();
+        if says_open {
+            free.push(others);
+        }
+        let has_names = |part: &Part| {
+            let required = part.get("required").and_then(Value::as_array);
+            let mut branches = branches(part).into_iter().chain([*part]);
+            branches.any(|branch| declared(branch).next().is_some())
+                || required.is_some_and(|keys| !keys.is_empty())
+        };
+        let is_empty_struct = is_closed && free.is_empty();
+        if !it.parts.iter().any(has_names) && !is_empty_struct {
+            let anything = [Vec::new()];
+            let values: &Options = if free.is_empty() { &anything } else { &free };
+            return self.collection(it, Shape::Map, values);
+        }
+        self.named(std::slice::from_ref(it), STRUCT_COST, |this| {
+            let fields = this.fields(Properties::of(&it.parts));
+            let free = match (this.side, free.is_empty()) {
+                (Side::Input, true) => (!is_closed).then_some(Shape::Any(None)),
+                (Side::Output, true) => None,
+                // A key that no pattern matches may hold anything, and must not fail the reply.
+                (Side::Output, false) if !says_open => Some(Shape::Any(None)),
+                (_, false) => this
+                    .collection(it, Shape::Map, &free)
+                    .inner()
+                    .first()
+                    .cloned(),
+            };
+            Kind::Struct(Struct { fields, free })
+        })
+    }
+
+    fn fields(&mut self, properties: Properties<'a>) -> Vec<Field> {
+        let outer = std::mem::take(&mut self.property);
+        let mut fields = Vec::new();
+        for (wire, options) in properties.schemas {
+            let required = properties.required.contains(wire);
+            let options = self.conjunctions(&options);
+            if options.is_empty() && !required {
+                continue;
+            }
+            self.property = wire.into();
+            let (shape, notes) = self.lower(options);
+            let (shape, nullable) = match shape {
+                Shape::Nullable(shape) => (*shape, true),
+                shape => (shape, false),
+            };
+            fields.push(Field {
+                wire: wire.into(),
+                name: String::new(),
+                shape,
+                required,
+                nullable,
+                is_tag: false,
+                notes,
+            });
+        }
+        self.property = outer;
+        let ladders = fields.iter().map(|it| Ladder::new(&it.wire, Style::Snake));
+        let ladders: Vec<_> = ladders.collect();
+        let named = fields.into_iter().zip(names::allocate(&ladders));
+        let mut named: Vec<_> = named.zip(&ladders).collect();
+        // By plain name, so that neither a clash nor the server's order moves a parameter.
+        named.sort_by_key(|(_, ladder)| &ladder.0[0]);
+        let fields = named.into_iter().map(|(named, _)| named);
+        fields
+            .map(|(field, name)| Field { name, ..field })
+            .collect()
+    }
+}

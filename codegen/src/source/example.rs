@@ -1,0 +1,120 @@
+//! A call that compiles, with a placeholder for each required argument.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::formatted;
+use super::guide::Outside;
+use crate::emit::MAX_CHECKED;
+use crate::names::ident;
+use crate::schema::{DefId, Field, Kind, Shape};
+
+/// An example that needs more values than this uses `with_json` in their place.
+const MAX_VALUES: usize = MAX_CHECKED;
+
+pub(super) fn example(outside: &Outside, start: &TokenStream) -> String {
+    let mut writer = Writer {
+        outside,
+        ancestors: Vec::new(),
+        budget: MAX_VALUES,
+    };
+    let plan = outside.plan;
+    let arguments = plan.model.arguments.iter().zip(&plan.setters);
+    let setters = arguments.filter(|(it, _)| it.required).map(|(it, names)| {
+        let (name, value) = (&names.plain, writer.value(&it.shape)?);
+        Some(quote!(.#name(#value)))
+    });
+    let setters: Option<TokenStream> = setters.collect();
+    let setters = setters.unwrap_or_else(|| quote!(.with_json(__rt::json!({}))));
+    let setters = outside.qualify(setters);
+    let function = quote!(fn f() { let output = #start #setters.call().await?; });
+    let body = formatted(function, "fn f() {\n", "\n}");
+    let lines = body
+        .lines()
+        .map(|line| line.strip_prefix("    ").unwrap_or(line));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+struct Writer<'a> {
+    outside: &'a Outside<'a>,
+    ancestors: Vec<DefId>,
+    budget: usize,
+}
+
+impl Writer<'_> {
+    /// What a setter would take. `None` if there is no end to such a value.
+    fn value(&mut self, shape: &Shape) -> Option<TokenStream> {
+        self.budget = self.budget.checked_sub(1)?;
+        Some(match shape {
+            Shape::Any(_) => quote!(__rt::json!({})),
+            Shape::Map(_) if shape.is_free_object() => quote!(__rt::json!({})),
+            Shape::Bool => quote!(true),
+            Shape::Integer | Shape::Unsigned | Shape::Number => quote!(1),
+            Shape::String => quote!("…"),
+            Shape::Nullable(inner) if matches!(**inner, Shape::Any(_)) => self.value(inner)?,
+            Shape::Nullable(inner) => self.optional(inner),
+            Shape::List(items) => {
+                let item = self.value(items);
+                quote!([#item])
+            }
+            Shape::Map(values) => {
+                let entry = self.value(values).map(|value| quote!(("key", #value)));
+                quote!([#entry])
+            }
+            Shape::Tuple(items) => {
+                let items = items.iter().map(|item| self.value(item));
+                let items = items.collect::<Option<Vec<_>>>()?;
+                quote!((#(#items,)*))
+            }
+            Shape::Named(id) if self.ancestors.contains(id) => return None,
+            Shape::Named(id) => {
+                self.ancestors.push(*id);
+                let value = self.named(*id);
+                self.ancestors.pop();
+                value?
+            }
+        })
+    }
+
+    fn optional(&mut self, shape: &Shape) -> TokenStream {
+        let value = self.value(shape);
+        value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
+    }
+
+    fn named(&mut self, id: DefId) -> Option<TokenStream> {
+        let plan = self.outside.plan;
+        let name = plan.types.ident(id)?;
+        let literals = match &plan.model.defs[id].kind {
+            Kind::Struct(it) => {
+                let given = it.fields.iter().filter(|it| it.required && !it.is_tag);
+                let values = given.map(|field| self.field(field));
+                let values = values.collect::<Option<Vec<_>>>()?;
+                return Some(quote!(#name::new(#(#values),*)));
+            }
+            Kind::Enum(it) => &it.values,
+            Kind::Union(union) if union.literals.is_empty() => {
+                let shapes = union.arms.iter().map(|arm| &arm.shape);
+                let lists = shapes.clone().filter(|it| matches!(it, Shape::List(_)));
+                let is_only_list = lists.count() == 1;
+                // The arms that a setter takes as they are.
+                let mut direct = shapes.filter(|shape| match shape {
+                    Shape::List(_) => is_only_list,
+                    Shape::Map(_) => shape.is_free_object(),
+                    Shape::Tuple(_) | Shape::Any(_) => false,
+                    _ => true,
+                });
+                return direct.find_map(|shape| self.value(shape));
+            }
+            Kind::Union(union) => &union.literals,
+        };
+        let variant = ident(&literals.first()?.name);
+        Some(quote!(#name::#variant))
+    }
+
+    fn field(&mut self, field: &Field) -> Option<TokenStream> {
+        match field.nullable {
+            true => Some(self.optional(&field.shape)),
+            false => self.value(&field.shape),
+        }
+    }
+}

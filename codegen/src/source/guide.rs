@@ -1,0 +1,164 @@
+//! What a caller needs to know of each tool, with paths that work outside the module.
+
+use mcp_bindgen_manifest::Manifest;
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::quote;
+
+use super::example::example;
+use super::type_text;
+use crate::declaration::Declaration;
+use crate::plan::Plan;
+use crate::schema::{Kind, Shape, Side};
+
+/// How to call one tool from Rust.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToolGuide {
+    /// The server's name for the tool.
+    pub name: String,
+    /// The path of its function and its module, such as `github::list_issues`.
+    pub path: String,
+    /// Its arguments.
+    pub arguments: Vec<ArgumentGuide>,
+    /// The type of its result.
+    pub output: String,
+    /// A statement that calls it, for an async function that returns a `Result` and has the module
+    /// in scope. Under `shared = false` it starts from a variable `client`.
+    pub example: String,
+    /// How many arguments and fields it has, at every depth.
+    pub field_count: usize,
+    /// Each of those that is raw JSON although its schema says more, with the reason.
+    pub untyped: Vec<String>,
+}
+
+/// How to set one argument.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ArgumentGuide {
+    /// The server's name for the argument.
+    pub name: String,
+    /// The builder's method.
+    pub setter: String,
+    /// The builder's method that sends null, where the schema allows that.
+    pub null_setter: Option<String>,
+    /// The type that the setter converts its value to.
+    pub rust_type: String,
+    /// Whether a call needs it.
+    pub required: bool,
+    /// Whether it may be null.
+    pub nullable: bool,
+    /// The server's own text, unescaped.
+    pub description: Option<String>,
+}
+
+/// A tool's types, as seen from the user's code.
+pub(super) struct Outside<'a> {
+    pub(super) plan: &'a Plan<'a>,
+    pub(super) runtime: &'a TokenStream,
+    pub(super) module: TokenStream,
+}
+
+impl Declaration {
+    /// Describes each tool that is bound.
+    pub fn describe(&self, manifest: &Manifest) -> syn::Result<Vec<ToolGuide>> {
+        let bound = self.select(manifest)?.into_iter();
+        Ok(bound
+            .map(|it| self.guide(&Plan::new(it, manifest)))
+            .collect())
+    }
+
+    fn guide(&self, plan: &Plan) -> ToolGuide {
+        let (server, tool) = (&self.module, &plan.bound.ident);
+        let outside = Outside {
+            plan,
+            runtime: &self.runtime,
+            module: quote!(#server::#tool),
+        };
+        let arguments = plan.model.arguments.iter().zip(&plan.setters);
+        let arguments = arguments.map(|(field, setters)| ArgumentGuide {
+            name: field.wire.clone(),
+            setter: setters.plain.to_string(),
+            null_setter: setters.null.as_ref().map(ToString::to_string),
+            rust_type: outside.text(&field.shape, Side::Input),
+            required: field.required,
+            nullable: field.nullable,
+            description: field.notes.description.clone(),
+        });
+        let output = match (&plan.bound.result, &plan.model.output) {
+            (Some(own), _) => type_text(own),
+            (None, Some(output)) => outside.text(&output.shape, Side::Output),
+            (None, None) => type_text(&outside.qualify(quote!(__rt::Reply))),
+        };
+        let start = match self.shared {
+            true => quote!(#server::#tool()),
+            false => quote!(client.#tool()),
+        };
+        let places = places(plan);
+        let untyped = places.iter().filter_map(|(place, shape)| {
+            let is_declared = |id| plan.types.names.contains_key(id);
+            match shape {
+                Shape::Named(id) if !is_declared(id) => Some(format!("{place}: typify failed")),
+                _ => Some(format!("{place}: {}", shape.loss()?.reason())),
+            }
+        });
+        ToolGuide {
+            name: plan.bound.tool.name().into(),
+            path: format!("{server}::{tool}"),
+            arguments: arguments.collect(),
+            output,
+            example: example(&outside, &start),
+            field_count: places.len(),
+            untyped: untyped.collect(),
+        }
+    }
+}
+
+/// Every argument, field and arm, and the output.
+fn places<'a>(plan: &'a Plan) -> Vec<(String, &'a Shape)> {
+    let model = &plan.model;
+    let arguments = model.arguments.iter();
+    let mut places: Vec<_> = arguments.map(|it| (it.name.clone(), &it.shape)).collect();
+    places.extend(model.output.iter().map(|it| ("Output".into(), &it.shape)));
+    for (&id, names) in &plan.types.names {
+        let place = |member: &str, shape| (format!("{}.{member}", names[0]), shape);
+        match &model.defs[id].kind {
+            Kind::Struct(it) => places.extend(it.fields.iter().map(|f| place(&f.name, &f.shape))),
+            Kind::Union(it) => {
+                let lossy = it.arms.iter().filter(|arm| arm.shape.loss().is_some());
+                places.extend(lossy.map(|arm| place(&arm.name, &arm.shape)));
+            }
+            Kind::Enum(_) => {}
+        }
+    }
+    places
+}
+
+impl Outside<'_> {
+    fn text(&self, shape: &Shape, side: Side) -> String {
+        type_text(&self.qualify(self.plan.types.root(shape, side)))
+    }
+
+    /// Rewrites code that was written for the inside of the tool's module.
+    pub(super) fn qualify(&self, tokens: TokenStream) -> TokenStream {
+        let mut is_path_start = true;
+        let qualify = |token: TokenTree| {
+            let starts_path = std::mem::replace(
+                &mut is_path_start,
+                !matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'),
+            );
+            let mut own = self.plan.types.names.values().map(|names| &names[0]);
+            let module = &self.module;
+            match token {
+                TokenTree::Ident(it) if it == "__rt" => self.runtime.clone(),
+                TokenTree::Ident(it) if starts_path && own.any(|own| it == own) => {
+                    quote!(#module::#it)
+                }
+                TokenTree::Group(it) => {
+                    TokenTree::from(Group::new(it.delimiter(), self.qualify(it.stream()))).into()
+                }
+                other => other.into(),
+            }
+        };
+        tokens.into_iter().map(qualify).collect()
+    }
+}

@@ -1,0 +1,233 @@
+//! The impls of generated types, from tables. This keeps generated source short enough to read.
+//!
+//! A generated type may hide any name of the prelude, so these use whole paths, and type parameters
+//! that no generated type can be called.
+
+/// Lets a setter take a generated type; `Union: Payload` lets it take an arm for its union.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __argument {
+    ($name:ident) => {
+        $crate::__argument!($name: $name);
+    };
+    ($name:ident: list $payload:ty) => {
+        impl $crate::__private::List for $name {
+            type Item = <$payload as $crate::__private::List>::Item;
+
+            fn from_items(items: ::std::vec::Vec<Self::Item>) -> Self {
+                <Self as ::std::convert::From<$payload>>::from(items)
+            }
+        }
+    };
+    ($name:ident: entries $payload:ty) => {
+        impl $crate::__private::Entries for $name {
+            type Value = <$payload as $crate::__private::Entries>::Value;
+
+            fn from_entries(
+                entries: ::std::collections::BTreeMap<
+                    ::std::string::String,
+                    <$payload as $crate::__private::Entries>::Value,
+                >,
+            ) -> Self {
+                <$payload as $crate::__private::Entries>::from_entries(entries).into()
+            }
+        }
+    };
+    ($name:ident: $payload:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl $crate::Arg<$name> for $payload {
+            fn into_arg(self) -> $name {
+                self.into()
+            }
+        }
+    };
+}
+
+/// `From` for the payload of a union's arm, and for what converts to that.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __from_arm {
+    ($name:ident::$variant:ident: $payload:ty $(, $source:ty)*) => {
+        impl ::std::convert::From<$payload> for $name {
+            fn from(value: $payload) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+        $(impl ::std::convert::From<$source> for $name {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        })*
+    };
+}
+
+/// serde for an input struct. It compiles several times faster than the derives.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __input_struct {
+    ($name:ident [$($need:ident $field:ident = $key:literal),*] $($extra:ident)?) => {
+        impl $crate::__private::Serialize for $name {
+            fn serialize<__S: $crate::__private::Serializer>(
+                &self,
+                serializer: __S,
+            ) -> ::std::result::Result<__S::Ok, __S::Error> {
+                #[allow(unused_mut)]
+                let mut writer = $crate::__private::Writer::default();
+                $(writer.$need($key, &self.$field);)*
+                $(writer.rest(&self.$extra);)?
+                writer.finish(serializer)
+            }
+        }
+
+        impl<'de> $crate::__private::Deserialize<'de> for $name {
+            fn deserialize<__D: $crate::__private::Deserializer<'de>>(
+                deserializer: __D,
+            ) -> ::std::result::Result<Self, __D::Error> {
+                $crate::__private::Reader::read(deserializer, |_reader| {
+                    Ok(Self { $($field: _reader.$need($key)?,)* $($extra: _reader.rest()?)? })
+                })
+            }
+        }
+    };
+}
+
+/// Text for an enum of strings. A `closed` one refuses other text, a `lenient` one keeps what a
+/// server sends, and an `open` one takes any text from its caller too.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __text_enum {
+    (closed $name:ident [$($variant:ident = $text:literal),*]) => {
+        $crate::__text_enum!(@ $name 'static [$($variant = $text),*] []
+            other => Err($crate::__private::unknown_text(other, &[$($text),*])));
+    };
+    (lenient $name:ident $table:tt) => {
+        $crate::__text_enum!(@ $name '_ $table [UnknownValue]
+            other => Ok(Self::UnknownValue(other.into())));
+    };
+    (open $name:ident $table:tt) => {
+        $crate::__text_enum!(lenient $name $table);
+
+        impl ::std::convert::From<::std::string::String> for $name {
+            fn from(text: ::std::string::String) -> Self {
+                text.parse().unwrap_or(Self::UnknownValue(text))
+            }
+        }
+
+        impl ::std::convert::From<&str> for $name {
+            fn from(text: &str) -> Self {
+                ::std::string::String::from(text).into()
+            }
+        }
+    };
+    (
+        @ $name:ident $lifetime:lifetime [$($variant:ident = $text:literal),*] [$($unknown:ident)?]
+        $other:ident => $otherwise:expr
+    ) => {
+        impl $name {
+            /// The text on the wire.
+            pub fn as_str(&self) -> &$lifetime str {
+                match self {
+                    $(Self::$variant => $text,)*
+                    $(Self::$unknown(text) => text,)?
+                }
+            }
+        }
+
+        impl ::std::str::FromStr for $name {
+            type Err = $crate::ParseEnumError;
+
+            fn from_str(text: &str) -> ::std::result::Result<Self, $crate::ParseEnumError> {
+                match text {
+                    $($text => Ok(Self::$variant),)*
+                    $other => $otherwise,
+                }
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl $crate::__private::Serialize for $name {
+            fn serialize<__S: $crate::__private::Serializer>(
+                &self,
+                serializer: __S,
+            ) -> ::std::result::Result<__S::Ok, __S::Error> {
+                serializer.serialize_str(self.as_str())
+            }
+        }
+
+        impl<'de> $crate::__private::Deserialize<'de> for $name {
+            fn deserialize<__D: $crate::__private::Deserializer<'de>>(
+                deserializer: __D,
+            ) -> ::std::result::Result<Self, __D::Error> {
+                $crate::__private::deserialize_text(deserializer)
+            }
+        }
+    };
+}
+
+/// serde for a union. An arm is `Variant: Form ["required key", …] ["tag", "its value", …]`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __union_enum {
+    (
+        $name:ident [$($literal:ident = $text:literal),*]
+        [$($variant:ident: $form:ident $required:tt $tag:tt),*] $($unknown:ident)?
+    ) => {
+        impl $crate::__private::Serialize for $name {
+            fn serialize<__S: $crate::__private::Serializer>(
+                &self,
+                serializer: __S,
+            ) -> ::std::result::Result<__S::Ok, __S::Error> {
+                match self {
+                    $(Self::$literal => serializer.serialize_str($text),)*
+                    $(Self::$variant(it) => $crate::__private::Serialize::serialize(it, serializer),)*
+                    $(Self::$unknown(it) => $crate::__private::Serialize::serialize(it, serializer),)?
+                }
+            }
+        }
+
+        impl<'de> $crate::__private::Deserialize<'de> for $name {
+            fn deserialize<__D: $crate::__private::Deserializer<'de>>(
+                deserializer: __D,
+            ) -> ::std::result::Result<Self, __D::Error> {
+                let union = $crate::__private::Union {
+                    literals: &[$(($text, Self::$literal)),*],
+                    arms: &[$($crate::__private::Arm {
+                        form: $crate::__private::Form::$form,
+                        required: &$required,
+                        tag: &$tag,
+                        decode: |value| $crate::__private::arm(value).map(Self::$variant),
+                    }),*],
+                    unknown: &[$(Self::$unknown)?],
+                };
+                union.read(deserializer)
+            }
+        }
+    };
+}
+
+/// Tells the mock which tool a builder calls, and what that gives.
+#[cfg(feature = "mock")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mockable {
+    ($($state:ident)*) => {
+        impl<$($state),*> $crate::__private::ToolBuilder<Output> for Builder<$($state),*> {
+            fn tool(&self) -> $crate::__private::ToolSpec {
+                self.0.tool()
+            }
+        }
+    };
+}
+
+/// Without the mock, nothing needs compiling.
+#[cfg(not(feature = "mock"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mockable {
+    ($($state:ident)*) => {};
+}

@@ -1,0 +1,181 @@
+//! Numbers as arguments. Neither `i64` nor `f64` holds every 64-bit integer, and `f64` writes `7.0`.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde_json::Value;
+
+/// An `integer` argument: any `i64` or `u64`, exactly. Setters take plain integers.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Integer(i128);
+
+/// A `number` argument: an [`Integer`] or a float. Setters take plain integers and floats.
+///
+/// A whole float is sent as an integer. NaN and the infinities fail the call unsent.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Number(Exact);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exact {
+    Whole(Integer),
+    Float(f64),
+}
+
+impl Integer {
+    /// The value, if it fits.
+    pub fn as_i64(self) -> Option<i64> {
+        self.0.try_into().ok()
+    }
+
+    /// The value, if it is not negative.
+    pub fn as_u64(self) -> Option<u64> {
+        self.0.try_into().ok()
+    }
+
+    /// The float's value, if it is whole and within 64 bits.
+    pub(super) fn exactly(float: f64) -> Option<Self> {
+        let fits = (i64::MIN as f64..u64::MAX as f64).contains(&float);
+        (fits && float.fract() == 0.0).then_some(Self(float as i128))
+    }
+}
+
+impl Number {
+    /// The value, if it is whole and within 64 bits.
+    pub fn as_integer(self) -> Option<Integer> {
+        match self.0 {
+            Exact::Whole(integer) => Some(integer),
+            Exact::Float(_) => None,
+        }
+    }
+
+    /// The nearest float.
+    pub fn as_f64(self) -> f64 {
+        match self.0 {
+            Exact::Whole(integer) => integer.0 as f64,
+            Exact::Float(float) => float,
+        }
+    }
+}
+
+macro_rules! from_integers {
+    ($($source:ty)*) => {$(
+        impl From<$source> for Integer {
+            fn from(integer: $source) -> Self {
+                Self(integer as i128)
+            }
+        }
+
+        impl From<$source> for Number {
+            fn from(integer: $source) -> Self {
+                Integer::from(integer).into()
+            }
+        }
+    )*};
+}
+
+from_integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+
+impl From<Integer> for Number {
+    fn from(integer: Integer) -> Self {
+        Self(Exact::Whole(integer))
+    }
+}
+
+impl From<f64> for Number {
+    fn from(float: f64) -> Self {
+        Self(Integer::exactly(float).map_or(Exact::Float(float), Exact::Whole))
+    }
+}
+
+impl From<f32> for Number {
+    /// By way of its digits: widening `0.1_f32` would give 0.10000000149011612.
+    fn from(float: f32) -> Self {
+        Self::from(float.to_string().parse().unwrap_or(f64::from(float)))
+    }
+}
+
+impl From<Integer> for Value {
+    fn from(integer: Integer) -> Self {
+        match integer.as_u64() {
+            Some(unsigned) => unsigned.into(),
+            None => integer.as_i64().into(),
+        }
+    }
+}
+
+impl From<Number> for Value {
+    /// As in `json!`, a number that is not finite becomes null.
+    fn from(number: Number) -> Self {
+        match number.0 {
+            Exact::Whole(integer) => integer.into(),
+            Exact::Float(float) => float.into(),
+        }
+    }
+}
+
+impl Serialize for Integer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.as_i64() {
+            Some(signed) => serializer.serialize_i64(signed),
+            None => serializer.serialize_u64(self.0 as u64),
+        }
+    }
+}
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Exact::Whole(integer) => integer.serialize(serializer),
+            Exact::Float(float) if float.is_finite() => serializer.serialize_f64(float),
+            Exact::Float(float) => Err(ser::Error::custom(super::finite::refusal(float))),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = serde_json::Number::deserialize(deserializer)?;
+        match (number.as_i64(), number.as_u64(), number.as_f64()) {
+            (Some(signed), ..) => Ok(signed.into()),
+            (_, Some(unsigned), _) => Ok(unsigned.into()),
+            (.., Some(float)) => Ok(float.into()),
+            _ => Err(de::Error::custom("the number is out of range")),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Integer {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = Number::deserialize(deserializer)?;
+        let found = de::Unexpected::Float(number.as_f64());
+        let misfit = || de::Error::invalid_value(found, &"a 64-bit integer");
+        number.as_integer().ok_or_else(misfit)
+    }
+}
+
+impl fmt::Display for Integer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Exact::Whole(integer) => fmt::Display::fmt(&integer, f),
+            Exact::Float(float) => fmt::Display::fmt(&float, f),
+        }
+    }
+}
+
+impl fmt::Debug for Integer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Debug for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,172 @@
+//! The arguments inside a generated builder.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::arg::Arg;
+use super::finite;
+use super::number::Integer;
+use crate::call::{self, ToolSpec};
+use crate::{Call, Connection};
+
+/// A required argument that is set.
+#[derive(Debug, Clone, Copy)]
+pub struct Set;
+
+/// A required argument that is not set yet.
+#[derive(Debug, Clone, Copy)]
+pub struct Unset;
+
+/// A generated builder, whose tool gives an `Output`.
+pub trait ToolBuilder<Output> {
+    /// The tool that it calls.
+    fn tool(&self) -> ToolSpec;
+}
+
+/// A call under construction. `State` says which required arguments are set.
+///
+/// Each setter gives whichever state its caller names.
+pub struct Request<State>(Draft, PhantomData<fn() -> State>);
+
+#[derive(Clone)]
+struct Draft {
+    connection: Connection,
+    tool: ToolSpec,
+    arguments: Map<String, Value>,
+    /// Why the call must not be sent, by argument. `None` stands for the arguments as a whole.
+    faults: BTreeMap<Option<String>, String>,
+}
+
+impl<State> Request<State> {
+    /// One with no arguments.
+    pub fn new(connection: &Connection, tool: ToolSpec) -> Self {
+        Self::of(Draft {
+            connection: connection.clone(),
+            tool,
+            arguments: Map::new(),
+            faults: BTreeMap::new(),
+        })
+    }
+
+    fn of(draft: Draft) -> Self {
+        Self(draft, PhantomData)
+    }
+
+    /// The tool that it calls.
+    pub fn tool(&self) -> ToolSpec {
+        self.0.tool
+    }
+
+    /// Sets an argument to a value of a generated type, or a scalar.
+    pub fn put<Next>(self, key: &str, value: impl Serialize) -> Request<Next> {
+        Request::of(self.0.with(key.into(), serde_json::to_value(value)))
+    }
+
+    /// Sets an argument to what the value converts to.
+    pub fn set<T: Serialize, Next>(self, key: &str, value: impl Arg<T>) -> Request<Next> {
+        self.put(key, value.into_arg())
+    }
+
+    /// Sets an argument if there is a value.
+    pub fn maybe_put(self, key: &str, value: Option<impl Serialize>) -> Self {
+        match value {
+            Some(value) => self.put(key, value),
+            None => self,
+        }
+    }
+
+    /// Sets an argument if the value converts to `Some`.
+    pub fn maybe_set<T: Serialize>(self, key: &str, value: impl Arg<Option<T>>) -> Self {
+        self.maybe_put(key, value.into_arg())
+    }
+
+    /// Sets an argument to any value.
+    pub fn with_extra(self, key: impl Arg<String>, value: impl Serialize) -> Self {
+        Self::of(self.0.with(key.into_arg(), raw_json(&value)))
+    }
+
+    /// Merges an object of arguments.
+    pub fn with_json<Next>(self, arguments: impl Serialize) -> Request<Next> {
+        Request::of(self.0.merge(raw_json(&arguments)))
+    }
+
+    /// The call. If an argument cannot go on the wire, it fails unsent.
+    pub fn call<T: DeserializeOwned + Send + 'static>(self) -> Call<T> {
+        let mut draft = self.0;
+        match draft.faults.pop_first() {
+            None => call::call(draft.connection, draft.tool, draft.arguments),
+            Some((_, fault)) => call::refused(draft.connection, draft.tool, fault),
+        }
+    }
+}
+
+fn raw_json(value: &impl Serialize) -> serde_json::Result<Value> {
+    finite::check(value)?;
+    serde_json::to_value(value)
+}
+
+impl Draft {
+    fn with(mut self, key: String, value: serde_json::Result<Value>) -> Self {
+        match value {
+            Ok(mut value) => {
+                write_whole_floats_as_integers(&mut value);
+                self.faults.retain(|at, _| at.as_ref() != Some(&key));
+                self.arguments.insert(key, value);
+            }
+            Err(error) => {
+                let fault = format!("the argument {key:?} cannot be sent: {error}");
+                self.faults.insert(Some(key), fault);
+            }
+        }
+        self
+    }
+
+    fn merge(mut self, arguments: serde_json::Result<Value>) -> Self {
+        let fault = match arguments {
+            Ok(Value::Object(arguments)) => {
+                let set = |draft: Self, (key, value)| draft.with(key, Ok(value));
+                return arguments.into_iter().fold(self, set);
+            }
+            Ok(Value::Null) => return self,
+            Ok(_) => "`with_json` takes a JSON object".into(),
+            Err(error) => format!("the arguments of `with_json` cannot be sent: {error}"),
+        };
+        self.faults.insert(None, fault);
+        self
+    }
+}
+
+/// Servers refuse `7.0`, even for a `number`.
+fn write_whole_floats_as_integers(value: &mut Value) {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            if let Some(integer) = number.as_f64().and_then(Integer::exactly) {
+                *value = integer.into();
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(write_whole_floats_as_integers),
+        Value::Object(map) => map.values_mut().for_each(write_whole_floats_as_integers),
+        _ => {}
+    }
+}
+
+impl<State> Clone for Request<State> {
+    fn clone(&self) -> Self {
+        Self::of(self.0.clone())
+    }
+}
+
+impl<State> fmt::Debug for Request<State> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request")
+            .field("server", &self.0.connection.name())
+            .field("tool", &self.0.tool)
+            .field("arguments", &self.0.arguments)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,50 @@
+//! Reads generated enums of strings.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::str::FromStr;
+
+use serde::Deserializer;
+use serde::de::{self, Visitor};
+
+/// Text that is none of the values of a generated enum.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ParseEnumError {
+    found: String,
+    expected: &'static [&'static str],
+}
+
+impl fmt::Display for ParseEnumError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} is not one of {:?}", self.found, self.expected)
+    }
+}
+
+impl std::error::Error for ParseEnumError {}
+
+/// The error for text that is not among `expected`.
+pub fn unknown_text(found: &str, expected: &'static [&'static str]) -> ParseEnumError {
+    let found = found.into();
+    ParseEnumError { found, expected }
+}
+
+/// Parses a string in place.
+pub fn deserialize_text<'de, D: Deserializer<'de>, T: FromStr<Err = ParseEnumError>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    deserializer.deserialize_str(Parse(PhantomData))
+}
+
+struct Parse<T>(PhantomData<T>);
+
+impl<T: FromStr<Err = ParseEnumError>> Visitor<'_> for Parse<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
+}
