@@ -1,0 +1,262 @@
+//! Verbs and flags. The doc comments are the help text.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::Styles;
+use clap::{Args, ColorChoice, Parser, Subcommand};
+
+use crate::Options;
+use crate::terminal::{BOLD, GREEN};
+
+/// Keeps the manifests behind `mcp_server!` true to their servers
+#[derive(Debug, Parser)]
+#[command(
+    name = "cargo-mcp-bindgen",
+    bin_name = "cargo mcp-bindgen",
+    version,
+    styles = Styles::styled().header(GREEN).usage(GREEN).literal(BOLD),
+    after_help = "\
+Examples:
+  cargo mcp-bindgen sync           Write mcp/<name>.json for each declaration
+  cargo mcp-bindgen check          Fail if a server has changed in a breaking way
+  cargo mcp-bindgen list tracker   Show its tools and their Rust paths
+
+Exit status: 0 fine; 1 a finding (breaking drift, stale files, a tool error); 2 could not do it."
+)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub(super) verb: Verb,
+    #[command(flatten)]
+    pub(super) global: Global,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Verb {
+    /// Fetch and write manifests, and say what changed
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen sync
+  cargo mcp-bindgen sync tracker --timeout 2m")]
+    Sync {
+        /// Only these servers
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+        /// The input of one `mcp_server!`, which is how the macro asks for a missing manifest
+        #[arg(
+            long,
+            hide = true,
+            allow_hyphen_values = true,
+            conflicts_with = "names"
+        )]
+        declaration: Option<String>,
+    },
+    /// Compare manifests with the live servers, and write nothing
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen check
+  cargo mcp-bindgen check tracker --strict --json")]
+    Check {
+        /// Only these servers
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+        #[command(flatten)]
+        report: ReportArgs,
+    },
+    /// Compare two manifest files
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen diff old.json mcp/tracker.json
+  cargo mcp-bindgen diff <(git show main:mcp/tracker.json) mcp/tracker.json")]
+    Diff {
+        /// The manifest that the program was built against
+        old: PathBuf,
+        /// What the server offers now
+        new: PathBuf,
+        #[command(flatten)]
+        report: ReportArgs,
+    },
+    /// Fetch manifests, and write bindings and agent skills as files
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen generate
+  cargo mcp-bindgen generate --config .vscode/mcp.json --output src/servers --no-skill
+  cargo mcp-bindgen generate --offline --no-bindings")]
+    Generate {
+        #[command(flatten)]
+        files: FileArgs,
+    },
+    /// Redo only the manifests, bindings and skills that are missing or stale
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen ensure --max-age 1day --quiet
+  cargo mcp-bindgen ensure --no-regenerate --offline")]
+    Ensure {
+        #[command(flatten)]
+        files: FileArgs,
+        /// Ask a server only if it was last asked longer ago than this
+        #[arg(long, value_name = "TIME", default_value = "1h", value_parser = age)]
+        max_age: Duration,
+        /// Write nothing; list what is stale, and exit with 1 if anything is
+        #[arg(long)]
+        no_regenerate: bool,
+    },
+    /// Show servers and tools with their Rust paths, offline
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen list
+  cargo mcp-bindgen list tracker --json")]
+    List {
+        /// Only this server, with each tool's arguments
+        name: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Call one tool, and print its result
+    #[command(after_help = r#"Examples:
+  cargo mcp-bindgen call tracker get_issue --args '{"id": 1}'
+  cargo mcp-bindgen call tracker list_issues --args @query.json --learn"#)]
+    Call(CallArgs),
+    #[cfg(feature = "gateway")]
+    #[command(flatten)]
+    Gateway(crate::gateway::Verb),
+    /// Print a shell's completion script
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen completions bash > ~/.local/share/bash-completion/completions/cargo-mcp-bindgen
+  cargo mcp-bindgen completions zsh > ~/.zfunc/_cargo-mcp-bindgen")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Common options")]
+pub(super) struct Global {
+    /// Take servers from this MCP config file instead of .mcp.json
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Look only at this package of the workspace
+    #[arg(short, long, global = true, value_name = "NAME")]
+    package: Vec<String>,
+    /// Find the workspace from this Cargo.toml
+    #[arg(long, global = true, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// Wait this long for a server, such as 30s; a bare number is milliseconds
+    #[arg(long, global = true, value_name = "TIME", value_parser = timeout)]
+    timeout: Option<Duration>,
+    /// Print no progress
+    #[arg(short, long, global = true)]
+    quiet: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct ReportArgs {
+    /// Fail on any change, even to wording or to a tool that is not bound
+    #[arg(long)]
+    pub(super) strict: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct FileArgs {
+    /// Write bindings here [default: each crate's src/mcp]
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// Write no bindings, for a crate that gets them from the macro
+    #[arg(long, conflicts_with = "output")]
+    no_bindings: bool,
+    /// The path by which bindings name the runtime [default: ::mcp_bindgen]
+    #[arg(long, value_name = "PATH")]
+    runtime_import: Option<String>,
+    /// Write skills here [default: the workspace's .claude/skills]
+    #[arg(long, value_name = "FOLDER")]
+    skills: Option<PathBuf>,
+    /// Write no skills
+    #[arg(long)]
+    no_skill: bool,
+    /// Ask no server; work from the manifests as they are
+    #[arg(long)]
+    offline: bool,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct CallArgs {
+    /// The server
+    pub(super) name: String,
+    /// The tool, as the server names it
+    pub(super) tool: String,
+    /// The arguments: a JSON object, @FILE, or - for stdin
+    #[arg(
+        long,
+        value_name = "JSON",
+        default_value = "{}",
+        allow_hyphen_values = true
+    )]
+    pub(super) args: String,
+    /// Infer the result's type from the reply, and keep it in the manifest
+    #[arg(long)]
+    pub(super) learn: bool,
+    /// Print JSON, even for text or a tool's error
+    #[arg(long)]
+    pub(super) json: bool,
+    /// Print the whole result, as the server sent it
+    #[arg(long)]
+    pub(super) raw: bool,
+}
+
+impl Global {
+    pub(super) fn apply(self) -> Options {
+        match self.color {
+            ColorChoice::Auto => {}
+            ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        }
+        let mut options = Options {
+            project: self.manifest_path,
+            packages: self.package,
+            config: self.config,
+            timeout: self.timeout,
+            ..Options::new()
+        };
+        options.terminal.quiet = self.quiet;
+        options
+    }
+}
+
+impl FileArgs {
+    pub(super) fn apply(self, options: Options) -> Options {
+        Options {
+            output: self.output,
+            bindings: !self.no_bindings,
+            runtime_import: self.runtime_import,
+            skills: self.skills,
+            skill: !self.no_skill,
+            offline: self.offline,
+            ..options
+        }
+    }
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    match text
+        .parse()
+        .map(Duration::from_millis)
+        .or_else(|_| age(text))?
+    {
+        Duration::ZERO => Err("it must be more than zero".into()),
+        timeout => Ok(timeout),
+    }
+}
+
+fn age(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text)
+        .map_err(|_| "give a number and a unit, such as 500ms, 30s, 15m, 2h or 7days".into())
+}

@@ -1,0 +1,131 @@
+//! `sync`, `check` and `diff`.
+
+use std::path::Path;
+
+use mcp_bindgen_codegen::Declaration;
+use mcp_bindgen_manifest::Manifest;
+use serde_json::{Value, json};
+
+use super::args::ReportArgs;
+use super::{Context, Status};
+use crate::error::{Error, Result};
+use crate::fetch;
+use crate::files::Stamp;
+use crate::project::Project;
+use crate::report::Report;
+use crate::sync::Update;
+use crate::terminal::{BOLD, PLAIN, Terminal, shown};
+
+/// A declaration that cannot be read fails a run over all servers, since it may be one of them.
+pub(super) fn faults(project: &Project, names: &[String], terminal: Terminal) -> Vec<Error> {
+    if names.is_empty() {
+        return project.faults.clone();
+    }
+    project.faults.iter().for_each(|fault| terminal.warn(fault));
+    Vec::new()
+}
+
+pub(super) fn sync(context: &Context, names: &[String]) -> Result<Status> {
+    let (project, options) = (context.project()?, &context.options);
+    let entries = project.select(names)?;
+    let mut errors = faults(project, names, options.terminal);
+    for (entry, live) in entries.iter().zip(fetch::manifests(&entries, options)) {
+        let written = live.and_then(|live| {
+            let update = Update::new(entry, live)?;
+            update.write(options.terminal)?;
+            update.report(options.terminal);
+            Stamp::new(project, entry, options).touch();
+            Ok(())
+        });
+        errors.extend(written.err());
+    }
+    Error::if_any(errors).map(|()| Status::Fine)
+}
+
+pub(super) fn check(context: &Context, names: &[String], args: &ReportArgs) -> Result<Status> {
+    let terminal = context.options.terminal;
+    let (mut servers, mut found) = (Vec::new(), false);
+    let checked = context.project().and_then(|project| {
+        let entries = project.select(names)?;
+        let mut errors = faults(project, names, terminal);
+        // A server is not started when there is nothing to compare it with.
+        let stored: Vec<_> = entries
+            .iter()
+            .map(|entry| (*entry, entry.manifest()))
+            .collect();
+        let readable: Vec<_> = stored
+            .iter()
+            .filter(|(_, old)| old.is_ok())
+            .map(|(entry, _)| *entry)
+            .collect();
+        let mut live = fetch::manifests(&readable, &context.options).into_iter();
+        for (entry, old) in stored {
+            let report = old.and_then(|old| {
+                let mut new = live
+                    .next()
+                    .expect("one answer for each readable manifest")?;
+                new.learned.clone_from(&old.learned);
+                Ok(Report::for_entry(entry, &old, &new))
+            });
+            let mut server = match report {
+                Ok(report) => {
+                    found |= report.fails(args.strict);
+                    show(&report, entry.name(), args, terminal)
+                }
+                Err(error) => {
+                    errors.push(error.clone());
+                    json!({ "error": error.to_string() })
+                }
+            };
+            (server["name"], server["manifest"]) =
+                (entry.name().into(), shown(&entry.manifest_path).into());
+            servers.push(server);
+        }
+        Error::if_any(errors)
+    });
+    if args.json {
+        let breaking = servers.iter().any(|server| server["breaking"] == true);
+        let errors = checked
+            .as_ref()
+            .err()
+            .map(Error::messages)
+            .unwrap_or_default();
+        terminal.json(json!({ "breaking": breaking, "servers": servers, "errors": errors }));
+    } else if found {
+        terminal.status("Next", "`cargo mcp-bindgen sync` accepts the changes, and `cargo check` then shows the calls to mend");
+    }
+    checked.map(|()| Status::finding_if(found))
+}
+
+pub(super) fn diff(
+    old: &Path,
+    new: &Path,
+    args: &ReportArgs,
+    terminal: Terminal,
+) -> Result<Status> {
+    let read = |path| {
+        Manifest::read(path).map_err(|error| Error::new(format!("{}: {error}", shown(path))))
+    };
+    let report = Report::new(
+        &[&Declaration::configured("server", None)],
+        &read(old)?,
+        &read(new)?,
+    );
+    let json = show(&report, &shown(new), args, terminal);
+    if args.json {
+        terminal.json(json);
+    }
+    Ok(Status::finding_if(report.fails(args.strict)))
+}
+
+/// Prints a report for people, or under `--json` returns it instead.
+fn show(report: &Report, title: &str, args: &ReportArgs, terminal: Terminal) -> Value {
+    if args.json {
+        return report.to_json();
+    }
+    if report.is_empty() && !terminal.quiet {
+        terminal.line(&[(BOLD, title), (PLAIN, ": no changes")]);
+    }
+    report.print(title, terminal);
+    Value::Null
+}

@@ -1,0 +1,126 @@
+//! The command line: parses it, runs one verb, and gives the exit status.
+
+mod args;
+mod call;
+mod drift;
+mod list;
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Cli, Verb};
+
+use crate::Options;
+use crate::error::Result;
+use crate::files::{self, Asking};
+use crate::project::Project;
+
+/// How a verb that could do its job ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Fine,
+    /// Breaking drift, stale files or a tool's error.
+    Finding,
+}
+
+impl Status {
+    pub(crate) fn finding_if(found: bool) -> Self {
+        if found { Self::Finding } else { Self::Fine }
+    }
+}
+
+/// The global flags, and the project that they point at.
+pub(crate) struct Context {
+    pub(crate) options: Options,
+    /// An error here matters only to a verb that needs the project.
+    project: Result<Project>,
+}
+
+impl Context {
+    fn new(options: Options, project: Result<Project>) -> Self {
+        if let Ok(project) = &project {
+            project.load_dotenv(options.terminal);
+        }
+        Self { options, project }
+    }
+
+    fn find(options: Options) -> Self {
+        let project = Project::find(&options);
+        Self::new(options, project)
+    }
+
+    pub(crate) fn project(&self) -> Result<&Project> {
+        self.project.as_ref().map_err(Clone::clone)
+    }
+}
+
+/// The whole of the program's `main`.
+pub fn run_command() -> ExitCode {
+    let mut arguments: Vec<_> = env::args_os().collect();
+    // Cargo passes the subcommand's own name first.
+    if arguments.get(1).is_some_and(|first| first == "mcp-bindgen") {
+        arguments.remove(1);
+    }
+    let cli = Cli::parse_from(arguments);
+    let options = cli.global.apply();
+    let terminal = options.terminal;
+    match run(cli.verb, options) {
+        Ok(Status::Fine) => ExitCode::SUCCESS,
+        Ok(Status::Finding) => ExitCode::from(1),
+        Err(error) => {
+            error
+                .messages()
+                .iter()
+                .for_each(|message| terminal.error(message));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(verb: Verb, options: Options) -> Result<Status> {
+    let write_files = |options, asking| {
+        let context = Context::find(options);
+        let outcome = files::run(context.project()?, &context.options, asking)?;
+        Ok(Status::finding_if(!outcome.stale().is_empty()))
+    };
+    match verb {
+        Verb::Sync {
+            declaration: Some(text),
+            ..
+        } => drift::sync(&Context::new(options, Project::of_declaration(&text)), &[]),
+        Verb::Sync { names, .. } => drift::sync(&Context::find(options), &names),
+        Verb::Check { names, report } => drift::check(&Context::find(options), &names, &report),
+        Verb::Diff { old, new, report } => drift::diff(&old, &new, &report, options.terminal),
+        Verb::Generate { files } => write_files(files.apply(options), Asking::Always),
+        Verb::Ensure {
+            files,
+            max_age,
+            no_regenerate,
+        } => {
+            let options = Options {
+                regenerate: !no_regenerate,
+                ..files.apply(options)
+            };
+            write_files(options.max_age(max_age), Asking::WhenDue)
+        }
+        Verb::List { name, json } => list::list(&Context::find(options), name, json),
+        Verb::Call(call) => call::call(&Context::find(options), &call),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cargo-mcp-bindgen", &mut script);
+            options.terminal.text(&String::from_utf8_lossy(&script));
+            Ok(Status::Fine)
+        }
+        #[cfg(feature = "gateway")]
+        Verb::Gateway(verb) => {
+            let context = Context::find(options);
+            let runtime = tokio::runtime::Runtime::new().map_err(crate::Error::new)?;
+            let status = runtime.block_on(verb.run(&context));
+            // A read of stdin cannot be cancelled, and must not keep the program alive.
+            runtime.shutdown_background();
+            status
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! An agent skill for each server: `SKILL.md`, which is the user's, and a reference, which is ours.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use mcp_bindgen_codegen::ToolGuide;
+use mcp_bindgen_manifest::{Manifest, Tool};
+use serde_json::Value;
+
+use super::bindings::relative;
+use super::layout::{Layout, Placed};
+use super::markdown::{cell, code, link, quote};
+use super::plan::Plan;
+use crate::error::Error;
+use crate::terminal::one_line;
+
+pub(super) const REFERENCE: &str = "references/tools.md";
+
+/// A skill's description may have 1,024 characters.
+const LONGEST_NAME: usize = 100;
+
+pub(super) fn plan(
+    plan: &mut Plan,
+    layout: &Layout<'_>,
+    manifests: &[Option<Manifest>],
+) -> Vec<Error> {
+    let mut errors = Vec::new();
+    for (server, manifest) in layout.servers.iter().zip(manifests) {
+        let Some(folder) = server.skill.as_ref().filter(|_| !server.shares_skill) else {
+            continue;
+        };
+        plan.spare(folder.join(REFERENCE));
+        let Some(manifest) = manifest else { continue };
+        match server.declaration.describe(manifest) {
+            Ok(guides) => {
+                plan.seed(folder.join("SKILL.md"), skill(server, folder));
+                plan.own(
+                    folder.join(REFERENCE),
+                    &reference(server, &folder.join("references"), manifest, &guides),
+                );
+            }
+            // Writing the bindings has reported it.
+            Err(_) if server.bindings.is_some() => {}
+            Err(error) => errors.push(server.entry.site().fault(error)),
+        }
+    }
+    errors
+}
+
+/// Holds nothing that the server wrote, and nothing that changes with its tools.
+fn skill(server: &Placed<'_>, folder: &Path) -> String {
+    let skill = folder.file_name().unwrap_or_default().to_string_lossy();
+    let name: String = one_line(server.entry.name())
+        .replace(['<', '>'], " ")
+        .chars()
+        .take(LONGEST_NAME)
+        .collect();
+    // A JSON string is a YAML string too.
+    let description = Value::from(format!(
+        "Typed Rust bindings for the {name} MCP server. Use when writing or changing Rust code that calls its tools."
+    ));
+    let (title, module) = (code(&name), server.declaration.module());
+    format!(
+        "\
+---
+name: {skill}
+description: {description}
+---
+
+# The {title} MCP server
+
+Call its tools through the Rust module `{module}`, not with hand-built JSON.
+
+1. Find the tool in [{REFERENCE}]({REFERENCE}), which gives its arguments, its result and a call to copy.
+2. Set each argument with the method of its name, and end with `.call().await?`.
+3. Run `cargo check`. A missing, misspelt or mistyped argument is a compile error.
+
+A tool that is not marked read-only may change real data. If a tool seems to be missing,
+`cargo mcp-bindgen generate` brings the bindings and the reference up to date.
+
+## Notes for this project
+
+This file was written once, and is yours to edit. Add the conventions that apply here.
+"
+    )
+}
+
+fn reference(
+    server: &Placed<'_>,
+    folder: &Path,
+    manifest: &Manifest,
+    guides: &[ToolGuide],
+) -> String {
+    let mut text = format!("# Tools of {}\n\n", code(server.entry.name()));
+    let module = server.declaration.module();
+    _ = writeln!(
+        text,
+        "The examples need the module `{module}` in scope, in an async function that returns a `Result`."
+    );
+    if let Some(file) = &server.bindings {
+        _ = writeln!(text, "Its types are in {}.", link(&relative(file, folder)));
+    }
+    text += "Quoted text is the server's own description of itself.\n";
+    if let Some(instructions) = manifest
+        .instructions
+        .as_deref()
+        .filter(|text| !text.trim().is_empty())
+    {
+        _ = write!(
+            text,
+            "\n## The server's instructions\n\n{}",
+            quote(instructions)
+        );
+    }
+    for guide in guides {
+        let Some(tool) = manifest.tool(&guide.name) else {
+            continue;
+        };
+        _ = writeln!(text, "\n## {}\n", code(&guide.name));
+        if let Some(description) = tool
+            .description()
+            .or(tool.title())
+            .filter(|text| !text.trim().is_empty())
+        {
+            _ = writeln!(text, "{}", quote(description));
+        }
+        let hints = Some(hints(tool).join(", ")).filter(|hints| !hints.is_empty());
+        _ = writeln!(text, "- Rust: {}", code(&guide.path));
+        _ = writeln!(
+            text,
+            "- Hints: {}",
+            hints.as_deref().unwrap_or("none, so it may write")
+        );
+        _ = writeln!(text, "- Result: {}\n", code(&guide.output));
+        if !guide.arguments.is_empty() {
+            text +=
+                "| Argument | Setter | Type | Required | Description |\n|---|---|---|---|---|\n";
+            for argument in &guide.arguments {
+                let [name, setter, rust_type] =
+                    [&argument.name, &argument.setter, &argument.rust_type].map(|text| code(text));
+                let required = if argument.required { "yes" } else { "no" };
+                let description = cell(argument.description.as_deref().unwrap_or_default());
+                _ = writeln!(
+                    text,
+                    "| {name} | {setter} | {rust_type} | {required} | {description} |"
+                );
+            }
+            text.push('\n');
+        }
+        _ = writeln!(text, "```rust\n{}\n```", guide.example.trim_end());
+    }
+    text
+}
+
+/// What the server says of a tool's behaviour, in words.
+pub(crate) fn hints(tool: &Tool) -> Vec<&'static str> {
+    let hints = [
+        (tool.read_only_hint(), "read-only", "writes"),
+        (tool.destructive_hint(), "destructive", "not destructive"),
+        (tool.idempotent_hint(), "idempotent", "not idempotent"),
+        (tool.open_world_hint(), "open world", "closed world"),
+    ];
+    hints
+        .into_iter()
+        .filter_map(|(hint, yes, no)| Some(if hint? { yes } else { no }))
+        .collect()
+}

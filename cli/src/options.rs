@@ -1,0 +1,151 @@
+use std::env;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::terminal::Terminal;
+
+/// What [`generate`](crate::generate) and [`ensure`](crate::ensure) work on, and how.
+///
+/// Each method is the flag of the same name. Relative paths start at the working directory.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Options {
+    pub(crate) project: Option<PathBuf>,
+    pub(crate) packages: Vec<String>,
+    pub(crate) config: Option<PathBuf>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) offline: bool,
+    pub(crate) max_age: Duration,
+    pub(crate) regenerate: bool,
+    pub(crate) bindings: bool,
+    pub(crate) output: Option<PathBuf>,
+    pub(crate) runtime_import: Option<String>,
+    pub(crate) skill: bool,
+    pub(crate) skills: Option<PathBuf>,
+    pub(crate) terminal: Terminal,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            project: None,
+            packages: Vec::new(),
+            config: None,
+            timeout: None,
+            offline: false,
+            max_age: Duration::from_secs(3600),
+            regenerate: true,
+            bindings: true,
+            output: None,
+            runtime_import: None,
+            skill: true,
+            skills: None,
+            terminal: Terminal::default(),
+        }
+    }
+}
+
+impl Options {
+    /// The command's defaults: manifests, bindings and skills for the workspace that holds the
+    /// working directory.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The defaults for a `build.rs`: only the manifests of the crate being built, with messages
+    /// as cargo warnings. [`output`](Self::output) and [`skills`](Self::skills) add those files.
+    ///
+    /// As the command does, the run loads `.env` into the process's environment. It does nothing at
+    /// all in a crate that cargo packaged, downloaded or vendored.
+    pub fn for_build_script() -> Self {
+        Self {
+            project: env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+            packages: env::var("CARGO_PKG_NAME").into_iter().collect(),
+            bindings: false,
+            skill: false,
+            terminal: Terminal {
+                quiet: false,
+                build_script: true,
+            },
+            ..Self::default()
+        }
+    }
+
+    /// Finds the workspace from this `Cargo.toml`.
+    pub fn manifest_path(mut self, cargo_toml: impl Into<PathBuf>) -> Self {
+        self.project = Some(cargo_toml.into());
+        self
+    }
+
+    /// Looks only at this package, and at any others given.
+    pub fn package(mut self, name: impl Into<String>) -> Self {
+        self.packages.push(name.into());
+        self
+    }
+
+    /// Takes servers from this MCP config file instead of `.mcp.json`.
+    pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
+        self.config = Some(path.into());
+        self
+    }
+
+    /// Waits this long for each server to start and list its tools.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Asks no server, and works from the manifests as they are.
+    pub fn offline(mut self) -> Self {
+        self.offline = true;
+        self
+    }
+
+    /// How long `ensure` trusts the last answer from a server. The default is an hour.
+    pub fn max_age(mut self, age: Duration) -> Self {
+        self.max_age = age;
+        self
+    }
+
+    /// Writes nothing, and lists what would change in [`Outcome::stale`](crate::Outcome::stale).
+    pub fn no_regenerate(mut self) -> Self {
+        self.regenerate = false;
+        self
+    }
+
+    /// Writes bindings to this folder instead of each crate's `src/mcp`.
+    pub fn output(mut self, folder: impl Into<PathBuf>) -> Self {
+        (self.bindings, self.output) = (true, Some(folder.into()));
+        self
+    }
+
+    /// Writes no bindings, for a crate that gets them from the macro.
+    pub fn no_bindings(mut self) -> Self {
+        self.bindings = false;
+        self
+    }
+
+    /// The path by which bindings name the runtime, instead of `::mcp_bindgen`.
+    pub fn runtime_import(mut self, path: impl Into<String>) -> Self {
+        self.runtime_import = Some(path.into());
+        self
+    }
+
+    /// Writes skills to this folder instead of the workspace's `.claude/skills`.
+    pub fn skills(mut self, folder: impl Into<PathBuf>) -> Self {
+        (self.skill, self.skills) = (true, Some(folder.into()));
+        self
+    }
+
+    /// Writes no skills.
+    pub fn no_skill(mut self) -> Self {
+        self.skill = false;
+        self
+    }
+
+    /// Prints only warnings.
+    pub fn quiet(mut self) -> Self {
+        self.terminal.quiet = true;
+        self
+    }
+}

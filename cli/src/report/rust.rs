@@ -1,0 +1,120 @@
+//! Finds the changes that are harmless on the wire, and yet may stop the program compiling.
+
+use std::collections::BTreeMap;
+
+use mcp_bindgen_codegen::{Declaration, rust_changes};
+use mcp_bindgen_manifest::{Change, Manifest, Reach, Tool, Verdict};
+
+use super::Row;
+
+/// Marks the rows that are to blame, and returns what changed in each tool's generated code.
+pub(super) fn mark(
+    rows: &mut [Row],
+    declarations: &[&Declaration],
+    old: &Manifest,
+    new: &Manifest,
+) -> BTreeMap<String, Vec<String>> {
+    let tools = rows.chunk_by_mut(|a, b| a.change.tool() == b.change.tool());
+    let mut found: BTreeMap<_, _> = tools.filter_map(|rows| mark_tool(rows, old, new)).collect();
+    let is_whole_tool = |row: &&mut Row| row.change.path().is_empty();
+    let mut rivals: Vec<_> = rows.iter_mut().filter(is_whole_tool).collect();
+    if rivals.is_empty() {
+        return found;
+    }
+    for declaration in declarations {
+        for (tool, item) in renamed(declaration, old, new) {
+            for rival in rivals.iter_mut().filter(|row| !row.change.is_breaking()) {
+                rival.alters_rust |= letters(rival.change.tool().unwrap_or("")).eq(letters(&tool));
+            }
+            let items = found.entry(tool).or_default();
+            items.extend((!items.contains(&item)).then_some(item));
+        }
+    }
+    found
+}
+
+/// The two schemas of a tool, from which all of its code follows.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Input,
+    Output,
+}
+
+impl Side {
+    fn of(change: &Change) -> Option<Self> {
+        match change.path().split(['.', '[']).next() {
+            _ if change.verdict() == Verdict::Wording => None,
+            Some("input") => Some(Self::Input),
+            Some("output" | "learned") => Some(Self::Output),
+            _ => None,
+        }
+    }
+
+    /// A manifest of one tool, in which only this side has changed.
+    fn alone(self, name: &str, old: &Manifest, new: &Manifest) -> Option<Manifest> {
+        let (input, output) = match self {
+            Self::Input => (new, old),
+            Self::Output => (old, new),
+        };
+        let tool = Tool::from_json(serde_json::json!({
+            "name": name,
+            "inputSchema": input.tool(name)?.input_schema(),
+            "outputSchema": output.output_schema(output.tool(name)?),
+        }));
+        Some(Manifest::new(vec![tool?]))
+    }
+}
+
+fn mark_tool(rows: &mut [Row], old: &Manifest, new: &Manifest) -> Option<(String, Vec<String>)> {
+    let tool = rows[0].change.tool().filter(|_| rows[0].bound)?.to_owned();
+    let mut sides = vec![Side::Input, Side::Output];
+    sides.retain(|&side| rows.iter().any(|row| Side::of(&row.change) == Some(side)));
+    let mut items = Vec::new();
+    for &side in &sides {
+        let altered = match sides.len() {
+            1 => rust_changes(old, new, &tool),
+            _ => rust_changes(old, &side.alone(&tool, old, new)?, &tool),
+        };
+        if !altered.is_empty() {
+            let rows = rows
+                .iter_mut()
+                .filter(|row| Side::of(&row.change) == Some(side));
+            blame(rows.collect());
+            items.extend(altered);
+        }
+    }
+    (!items.is_empty()).then_some((tool, items))
+}
+
+/// An addition is to blame only when nothing else can be, as a sibling beside `result` is.
+fn blame(rows: Vec<&mut Row>) {
+    let weight = |row: &Row| (row.change.reach(), row.change.is_breaking());
+    let Some((reach, breaks)) = rows.iter().map(|row| weight(row)).max() else {
+        return;
+    };
+    for row in rows {
+        row.alters_rust = weight(row) == (reach, false) && (!breaks || reach == Reach::Types);
+    }
+}
+
+/// A new tool whose name collapses into an old one's takes the plain Rust name from both.
+fn renamed(declaration: &Declaration, old: &Manifest, new: &Manifest) -> Vec<(String, String)> {
+    let [before, after] = [old, new].map(|manifest| {
+        let bound = declaration.select(manifest).unwrap_or_default();
+        bound
+            .iter()
+            .map(|bound| (bound.tool().name(), bound.rust_name()))
+            .collect::<BTreeMap<_, _>>()
+    });
+    let renamed = before.into_iter().filter_map(|(tool, was)| {
+        let is = after.get(tool).filter(|is| **is != was)?;
+        Some((tool.to_owned(), format!("`{was}` is now `{is}`")))
+    });
+    renamed.collect()
+}
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+}

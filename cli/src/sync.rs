@@ -1,0 +1,118 @@
+//! Replaces a manifest with what its server offers now, and loses nothing that a person wrote.
+
+use std::fs;
+use std::path::Path;
+
+use mcp_bindgen_manifest::{Manifest, ManifestError, write_atomically};
+
+use crate::error::{Error, Result};
+use crate::project::Entry;
+use crate::report::Report;
+use crate::terminal::{Terminal, count, shown};
+
+/// A manifest as it is on disk, and as it should be.
+pub(crate) struct Update<'a> {
+    entry: &'a Entry,
+    old: Result<Manifest, ManifestError>,
+    pub(crate) new: Manifest,
+}
+
+impl<'a> Update<'a> {
+    pub(crate) fn new(entry: &'a Entry, mut new: Manifest) -> Result<Self> {
+        let old = Manifest::read(&entry.manifest_path);
+        match &old {
+            Ok(old) => new.learned.clone_from(&old.learned),
+            Err(ManifestError::Missing | ManifestError::Empty) => {}
+            // The server can give back everything but what was learned.
+            Err(ManifestError::Syntax(_) | ManifestError::Shape(_))
+                if !mentions_learned(&entry.manifest_path) => {}
+            Err(error) => return Err(entry.unreadable(error)),
+        }
+        Ok(Self { entry, old, new })
+    }
+
+    pub(crate) fn is_needed(&self) -> bool {
+        !self
+            .old
+            .as_ref()
+            .is_ok_and(|old| *old == self.new || old.to_json() == self.new.to_json())
+    }
+
+    pub(crate) fn write(&self, terminal: Terminal) -> Result<()> {
+        let path = &self.entry.manifest_path;
+        let summary = format!(
+            "{} ({})",
+            shown(path),
+            count(self.new.tools().len(), "tool")
+        );
+        if !self.is_needed() {
+            terminal.status("Unchanged", summary);
+            return Ok(());
+        }
+        if let Err(error @ (ManifestError::Syntax(_) | ManifestError::Shape(_))) = &self.old {
+            let copy = (1..)
+                .map(|number| path.with_extension(format!("{number}.bak")))
+                .find(|copy| !copy.exists())
+                .unwrap_or_default();
+            fs::copy(path, &copy).map_err(|error| cannot_write(&copy, &error))?;
+            terminal.warn(format!(
+                "{}: {error}; it is kept as {}",
+                shown(path),
+                shown(&copy)
+            ));
+        }
+        write_manifest(path, &self.new)?;
+        terminal.status(
+            if self.old.is_ok() {
+                "Updated"
+            } else {
+                "Created"
+            },
+            summary,
+        );
+        Ok(())
+    }
+
+    /// Says what changed, and which declarations no longer fit.
+    pub(crate) fn report(&self, terminal: Terminal) {
+        if let (Ok(old), false) = (&self.old, terminal.quiet) {
+            Report::for_entry(self.entry, old, &self.new).print(self.entry.name(), terminal);
+        }
+        for site in self.entry.sites() {
+            for error in site
+                .declaration
+                .select(&self.new)
+                .err()
+                .into_iter()
+                .flatten()
+            {
+                let location = site.location.as_deref().unwrap_or_default();
+                let error = error.to_string();
+                terminal.warn(format!(
+                    "{location}: {}",
+                    error.lines().next().unwrap_or_default()
+                ));
+            }
+        }
+    }
+}
+
+/// Writes a manifest, unless it would be past a limit when read back.
+pub(crate) fn write_manifest(path: &Path, manifest: &Manifest) -> Result<()> {
+    let text = manifest.to_json();
+    Manifest::from_slice(text.as_bytes()).map_err(|error| cannot_write(path, &error))?;
+    write_atomically(path, text.as_bytes()).map_err(|error| cannot_write(path, &error))?;
+    Ok(())
+}
+
+pub(crate) fn cannot_write(path: &Path, error: &dyn std::error::Error) -> Error {
+    Error::new(format!("cannot write {}: {error}", shown(path)))
+}
+
+fn mentions_learned(path: &Path) -> bool {
+    fs::read(path).is_ok_and(|bytes| {
+        String::from_utf8_lossy(&bytes)
+            .replace('\0', "")
+            .contains("\"learned\"")
+    })
+}

@@ -1,0 +1,10 @@
+//! The command, run as a process on temporary projects, against real servers.
+
+mod call;
+mod discovery;
+mod drift;
+mod ensure;
+mod generate;
+mod interface;
+mod project;
+mod sync;

@@ -1,0 +1,153 @@
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::json;
+use test_servers::{Act, Cursors, Era, Spec, TestServer};
+
+use crate::project::{Project, Ran, http_declaration, serving, stdio, stdio_declaration, tool};
+
+#[test]
+fn every_page_is_written_for_both_transports_and_eras_and_a_second_run_changes_nothing() {
+    let tools = ["e", "d", "c", "b", "a"]
+        .map(|name| json!({ "name": name, "inputSchema": { "type": "object" }, "x-own": [name] }));
+    for era in [Era::Modern, Era::Legacy] {
+        let spec = Spec::new()
+            .era(era)
+            .identity("real", "2.1")
+            .instructions("Be kind")
+            .tools(tools.clone())
+            .pages(2, Cursors::Empty);
+        let (child, web) = (stdio(spec.clone()), TestServer::http(spec));
+        let project = Project::new(
+            &(stdio_declaration("child", &child) + &http_declaration("web", &web, "")),
+        );
+        project
+            .run(&["mcp-bindgen", "sync"])
+            .exits(0)
+            .says("Created mcp/child.json (5 tools)");
+        let expected = json!({
+            "format": 1,
+            "server": { "name": "real", "version": "2.1" },
+            "instructions": "Be kind",
+            "tools": Vec::from_iter(tools.iter().rev()),
+        });
+        assert_eq!(
+            [project.json("mcp/child.json"), project.json("mcp/web.json")],
+            [expected.clone(), expected]
+        );
+
+        let modified = || {
+            project
+                .path("mcp/web.json")
+                .metadata()
+                .unwrap()
+                .modified()
+                .unwrap()
+        };
+        let before = modified();
+        project
+            .run(&["sync"])
+            .exits(0)
+            .says("Unchanged mcp/web.json");
+        assert_eq!(modified(), before);
+    }
+}
+
+#[test]
+fn a_server_that_fails_stops_no_other_and_keeps_its_manifest() {
+    let (mut down, up) = (serving([tool("old", &[])]), serving([tool("old", &[])]));
+    let crashing = stdio(Spec::new().on_start([Act::log("no such database").then(Act::Exit(3))]));
+    let project = Project::new(
+        &(http_declaration("down", &down, "")
+            + &stdio_declaration("crashing", &crashing)
+            + &http_declaration("up", &up, "")),
+    );
+    project.run(&["sync", "down", "up"]).exits(0);
+    assert_eq!(crashing.starts(), 0);
+    let kept = project.read("mcp/down.json");
+    down.stop();
+    up.set_tools([tool("new", &[])]);
+    project
+        .run(&["sync"])
+        .exits(2)
+        .says("no such database")
+        .says("tool removed")
+        .says("tool added");
+    assert_eq!(project.read("mcp/down.json"), kept);
+    assert_eq!(project.json("mcp/up.json")["tools"][0]["name"], "new");
+    assert!(!project.has("mcp/crashing.json"));
+}
+
+#[test]
+fn a_slow_start_shows_progress_and_a_silent_server_times_out() {
+    let slow = stdio(Spec::new().on_start([Act::Hold]));
+    let project = Project::new(&stdio_declaration("slow", &slow));
+    project
+        .run(&["sync", "--timeout", "300"])
+        .exits(2)
+        .says("slow")
+        .says("300");
+    let mut sync = project
+        .command(&["sync"])
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(sync.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("Waiting for slow")));
+    slow.release();
+    assert!(sync.wait().unwrap().success());
+}
+
+#[test]
+fn a_token_comes_from_dotenv_and_is_never_shown_or_stored() {
+    let server = TestServer::http(Spec::new().bearer("s3cret-value"));
+    let project = Project::new(&http_declaration(
+        "s",
+        &server,
+        r#"bearer = "${SYNC_TOKEN}""#,
+    ));
+    project.run(&["sync"]).exits(2).says("SYNC_TOKEN");
+    project.write(
+        ".env",
+        "\u{feff}# mine\r\nOTHER=an unquoted s3cret\r\nexport SYNC_TOKEN=\"s3cret-value\" ",
+    );
+    project
+        .run(&["sync"])
+        .exits(0)
+        .says(".env:2")
+        .never_says("s3cret");
+    assert!(!project.read("mcp/s.json").contains("s3cret"));
+    // The real environment wins.
+    Ran::of(project.command(&["sync"]).env("SYNC_TOKEN", "wrong-value"))
+        .exits(2)
+        .never_says("wrong-value");
+}
+
+#[test]
+fn a_damaged_manifest_is_replaced_only_if_nothing_is_lost() {
+    let server = serving([tool("t", &[])]);
+    let project = Project::synced(&server, "");
+    for (text, cause) in [
+        (r#"{"format": 2, "tools": []}"#, "upgrade"),
+        (r#"{"tools": [], "learned": {"t": {"#, "not valid JSON"),
+    ] {
+        project.write("mcp/s.json", text);
+        project.run(&["sync"]).exits(2).says(cause);
+        assert_eq!(project.read("mcp/s.json"), text);
+    }
+    project.write("mcp/s.json", "<<<<<<< HEAD");
+    project.run(&["sync"]).exits(0).says("kept as mcp/s.1.bak");
+    assert_eq!(project.read("mcp/s.1.bak"), "<<<<<<< HEAD");
+    assert_eq!(project.json("mcp/s.json")["tools"][0]["name"], "t");
+}
+
+#[test]
+fn a_declaration_that_no_longer_fits_is_pointed_out() {
+    let server = serving([tool("list_issues", &[])]);
+    let project = Project::new(&http_declaration("s", &server, r#"tools = ["list_isues"]"#));
+    project
+        .run(&["sync"])
+        .exits(0)
+        .says("src/lib.rs:1")
+        .says("list_issues");
+}
