@@ -22,6 +22,8 @@ pub struct Options {
     pub(crate) runtime_import: Option<String>,
     pub(crate) skill: bool,
     pub(crate) skills: Option<PathBuf>,
+    /// Whether the process is ours, so that `.env` may change its environment.
+    pub(crate) dotenv: bool,
     pub(crate) terminal: Terminal,
 }
 
@@ -40,6 +42,7 @@ impl Default for Options {
             runtime_import: None,
             skill: true,
             skills: None,
+            dotenv: false,
             terminal: Terminal::default(),
         }
     }
@@ -63,6 +66,7 @@ impl Options {
             packages: env::var("CARGO_PKG_NAME").into_iter().collect(),
             bindings: false,
             skill: false,
+            dotenv: true,
             terminal: Terminal {
                 quiet: false,
                 build_script: true,

@@ -224,6 +224,7 @@ impl Global {
             packages: self.package,
             config: self.config,
             timeout: self.timeout,
+            dotenv: true,
             ..Options::new()
         };
         options.terminal.quiet = self.quiet;

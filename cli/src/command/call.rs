@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use mcp_bindgen::{ErrorKind, Reply};
+use mcp_bindgen::{ErrorKind, Manifest, Reply, Tool};
 use mcp_bindgen_codegen::wraps_result;
 use serde_json::{Value, json};
 
@@ -20,20 +20,15 @@ pub(super) fn call(context: &Context, args: &CallArgs) -> Result<Status> {
     let arguments = arguments(&args.args)?;
     let entries = context.project()?.named(&args.name)?;
     let manifest = entries[0].manifest();
-    // A call may be a write, so it is not made unless what was asked for can follow.
-    if args.learn
-        && manifest
-            .as_ref()
-            .map_err(Clone::clone)?
-            .tool(&args.tool)
-            .is_none()
-    {
-        return Err(Error::new(format!(
-            "{} has no tool named {:?}; if it is new, run `{}`",
-            shown(&entries[0].manifest_path),
-            args.tool,
-            entries[0].sync_command()
-        )));
+    let unknown = match &manifest {
+        Ok(manifest) => unknown_tool(entries[0], manifest, &args.tool),
+        Err(error) => args.learn.then(|| error.clone()),
+    };
+    match unknown {
+        // A call may be a write, so it is not made unless what was asked for can follow.
+        Some(error) if args.learn => return Err(error),
+        Some(error) => terminal.warn(error),
+        None => {}
     }
     let server = entries[0].server(&context.options)?;
     let outcome = fetch::block_on(|| {
@@ -90,6 +85,22 @@ pub(super) fn call(context: &Context, args: &CallArgs) -> Result<Status> {
         )?;
     }
     Ok(Status::Fine)
+}
+
+fn unknown_tool(entry: &Entry, manifest: &Manifest, name: &str) -> Option<Error> {
+    if manifest.tool(name).is_some() {
+        return None;
+    }
+    let names = manifest.tools().iter().map(Tool::name);
+    let nearest = names.min_by_key(|known| strsim::levenshtein(known, name));
+    Some(Error::new(format!(
+        "{} has no tool named {name:?}{}; if it is new, run `{}`",
+        shown(&entry.manifest_path),
+        nearest
+            .map(|near| format!(" (the nearest is {near:?})"))
+            .unwrap_or_default(),
+        entry.sync_command()
+    )))
 }
 
 fn whole(reply: &Reply) -> Value {

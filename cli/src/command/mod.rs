@@ -9,6 +9,7 @@ use std::env;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use args::{Cli, Verb};
 
@@ -39,16 +40,9 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    fn new(options: Options, project: Result<Project>) -> Self {
-        if let Ok(project) = &project {
-            project.load_dotenv(options.terminal);
-        }
-        Self { options, project }
-    }
-
     fn find(options: Options) -> Self {
         let project = Project::find(&options);
-        Self::new(options, project)
+        Self { options, project }
     }
 
     pub(crate) fn project(&self) -> Result<&Project> {
@@ -89,7 +83,10 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
         Verb::Sync {
             declaration: Some(text),
             ..
-        } => drift::sync(&Context::new(options, Project::of_declaration(&text)), &[]),
+        } => {
+            let project = Project::of_declaration(&text, &options);
+            drift::sync(&Context { options, project }, &[])
+        }
         Verb::Sync { names, .. } => drift::sync(&Context::find(options), &names),
         Verb::Check { names, report } => drift::check(&Context::find(options), &names, &report),
         Verb::Diff { old, new, report } => drift::diff(&old, &new, &report, options.terminal),
@@ -108,9 +105,7 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
         Verb::List { name, json } => list::list(&Context::find(options), name, json),
         Verb::Call(call) => call::call(&Context::find(options), &call),
         Verb::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "cargo-mcp-bindgen", &mut script);
-            options.terminal.text(&String::from_utf8_lossy(&script));
+            options.terminal.text(&completions(shell));
             Ok(Status::Fine)
         }
         #[cfg(feature = "gateway")]
@@ -123,4 +118,17 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
             status
         }
     }
+}
+
+fn completions(shell: Shell) -> String {
+    const PROGRAM: &str = "cargo-mcp-bindgen";
+    // clap's bash script completes no verb's flags if the program's name has a hyphen.
+    let name = if shell == Shell::Bash {
+        PROGRAM.replace('-', "_")
+    } else {
+        PROGRAM.into()
+    };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), &name, &mut script);
+    String::from_utf8_lossy(&script).replace(&format!(" {name}\n"), &format!(" {PROGRAM}\n"))
 }

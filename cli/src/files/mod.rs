@@ -96,11 +96,7 @@ fn find_and_run(options: &Options, asking: Asking) -> Result<Outcome> {
     if build_script && options.project.as_deref().is_some_and(is_distributed) {
         return Ok(Outcome::default());
     }
-    let project = Project::find(options)?;
-    if build_script {
-        project.load_dotenv(options.terminal);
-    }
-    run(&project, options, asking)
+    run(&Project::find(options)?, options, asking)
 }
 
 /// Whether a crate is a copy that cargo made, whose user wants no server started and no file changed.

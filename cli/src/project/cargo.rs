@@ -59,7 +59,7 @@ impl Workspace {
             .map_err(|error| Error::new(format!("cannot read cargo's metadata: {error}")))
     }
 
-    pub(super) fn alone(folder: &Path) -> Self {
+    fn alone(folder: &Path) -> Self {
         Self {
             packages: Vec::new(),
             workspace_root: folder.into(),

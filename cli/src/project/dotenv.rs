@@ -3,7 +3,7 @@ use std::{fs, io};
 
 use crate::terminal::{Terminal, shown};
 
-/// Adds a folder's `.env` to the environment. What is set already stays.
+/// Adds a folder's `.env` to the environment, before any thread starts. What is set already stays.
 ///
 /// The file is often shared with other tools, so a line that does not parse is only a warning,
 /// which never quotes the line.

@@ -51,29 +51,23 @@ impl Project {
             [only] => Some(only.folder()),
             _ => around.max_by_key(|folder| folder.as_os_str().len()),
         };
-        let mut project = Self::empty(&workspace, home.unwrap_or(&workspace.workspace_root));
+        let home = home.unwrap_or(&workspace.workspace_root);
+        let mut project = Self::at(&workspace, home, options);
         for package in packages {
             project.read_sources(package, options.terminal);
         }
         Ok(project)
     }
 
-    /// The crate in the working directory, with one declaration given as text.
-    ///
-    /// The macro asks for this in the middle of a build, so cargo is not run.
+    /// The crate in the working directory, with the one declaration that the macro gave as text.
     #[cfg(feature = "command")]
-    pub(crate) fn of_declaration(text: &str) -> Result<Self> {
+    pub(crate) fn of_declaration(text: &str, options: &Options) -> Result<Self> {
         let tokens = text
             .parse()
             .map_err(|_| Error::new("the declaration has an unclosed bracket or quote"))?;
         let declaration = Declaration::parse(tokens).map_err(Error::new)?;
         let crate_dir = normalised(Path::new("."));
-        let is_root = |folder: &&Path| {
-            std::fs::read_to_string(folder.join("Cargo.toml"))
-                .is_ok_and(|text| text.contains("[workspace"))
-        };
-        let root = crate_dir.ancestors().find(is_root).unwrap_or(&crate_dir);
-        let mut project = Self::empty(&Workspace::alone(root), &crate_dir);
+        let mut project = Self::at(&Workspace::around(&crate_dir)?, &crate_dir, options);
         project.add(Site {
             declaration,
             crate_dir,
@@ -83,7 +77,19 @@ impl Project {
         Ok(project)
     }
 
-    fn empty(workspace: &Workspace, home: &Path) -> Self {
+    /// A project with no servers yet.
+    fn at(workspace: &Workspace, home: &Path, options: &Options) -> Self {
+        if options.dotenv {
+            let mut folders = vec![
+                normalised(Path::new(".")),
+                home.into(),
+                workspace.workspace_root.clone(),
+            ];
+            folders.dedup();
+            folders
+                .iter()
+                .for_each(|folder| dotenv::load(folder, options.terminal));
+        }
         Self {
             root: workspace.workspace_root.clone(),
             home: home.into(),
@@ -91,18 +97,6 @@ impl Project {
             target: workspace.target_directory.clone(),
             entries: Vec::new(),
             faults: Vec::new(),
-        }
-    }
-
-    /// Loads `.env` from the working directory, the crate and the workspace; the first wins.
-    ///
-    /// This sets variables, so it must come before any thread starts.
-    pub(crate) fn load_dotenv(&self, terminal: Terminal) {
-        let (here, mut loaded) = (normalised(Path::new(".")), BTreeSet::new());
-        for folder in [&here, &self.home, &self.root] {
-            if loaded.insert(folder) {
-                dotenv::load(folder, terminal);
-            }
         }
     }
 

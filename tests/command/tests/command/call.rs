@@ -41,7 +41,7 @@ fn arguments_arrive_exactly_and_bad_ones_are_never_sent() {
     project
         .run(&["call", "s", "absent", "--learn"])
         .exits(2)
-        .says("no tool named");
+        .says(r#"no tool named "absent" (the nearest is "t")"#);
     assert_eq!((server.runs("t"), server.runs("absent")), (2, 0));
 }
 

@@ -104,3 +104,17 @@ fn a_servers_text_sends_no_control_sequence_even_with_colour_on() {
         .says("\u{1b}[1m");
     project.run(&["list"]).never_says("\u{1b}");
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_a_verbs_flags() {
+    let project = Project::empty();
+    project.write("script", project.run(&["completions", "bash"]).stdout);
+    let typing = r#". ./script
+        COMP_WORDS=(cargo-mcp-bindgen ensure --max) COMP_CWORD=2
+        function=$(complete -p cargo-mcp-bindgen | sed 's/.*-F \([^ ]*\).*/\1/')
+        $function cargo-mcp-bindgen --max ensure
+        echo "${COMPREPLY[@]}""#;
+    let ran = crate::project::Ran::of(&mut project.program("bash", &["-c", typing]));
+    assert_eq!(ran.exits(0).stdout, "--max-age\n");
+}
