@@ -1,0 +1,70 @@
+//! Measures typed calls against plain rmcp and a hand-written client, on Linux.
+//!
+//! `cargo run --release -p speed` runs every row, and `-- soak` the soak test. The same binary is
+//! also each measured client and each server, so that every figure comes from a fresh process.
+
+mod clients;
+mod compare;
+mod measure;
+mod rows;
+mod servers;
+mod soak;
+mod usage;
+
+use clap::{Parser, Subcommand};
+
+use clients::Kind;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+#[derive(Parser)]
+#[command(about, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    role: Option<Role>,
+    #[command(flatten)]
+    comparison: compare::Options,
+}
+
+#[derive(Subcommand)]
+enum Role {
+    /// Makes many calls while the server is killed now and then, and checks for leaks
+    Soak {
+        /// How many, over all transports
+        #[arg(long, default_value_t = 1_000_000)]
+        calls: i64,
+    },
+    /// Runs one client on one row in this process, unpinned: the thing to profile
+    Measure {
+        row: String,
+        client: Kind,
+        /// How long to make small calls for
+        #[arg(long, default_value_t = 1000)]
+        millis: u64,
+    },
+    #[command(hide = true)]
+    ServeStdio,
+    #[command(hide = true)]
+    ServeHttp { port: u16 },
+}
+
+fn main() -> Result<()> {
+    let cli = Cli::parse();
+    // What `#[tokio::main]` builds.
+    let runtime = tokio::runtime::Runtime::new;
+    match cli.role {
+        None => compare::run(&cli.comparison),
+        Some(Role::Soak { calls }) => runtime()?.block_on(soak::run(calls)),
+        Some(Role::Measure {
+            row,
+            client,
+            millis,
+        }) => {
+            let sample = runtime()?.block_on(measure::run(rows::named(&row)?, client, millis))?;
+            println!("{}", serde_json::to_string(&sample)?);
+            Ok(())
+        }
+        Some(Role::ServeStdio) => Ok(test_servers::fast::serve_stdio()?),
+        Some(Role::ServeHttp { port }) => Ok(test_servers::fast::serve_http(port)?),
+    }
+}
