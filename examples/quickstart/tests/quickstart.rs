@@ -1,0 +1,34 @@
+//! The quickstart runs, and its committed manifest is what its server offers.
+
+use std::process::Command;
+
+use mcp_bindgen::{Connection, Server};
+
+#[tokio::test]
+async fn the_manifest_is_current() {
+    let server = Server::stdio(env!("CARGO_BIN_EXE_tracker-server"));
+    let live = Connection::new(server).manifest().await.unwrap().to_json();
+    let committed = include_str!("../mcp/tracker.json").replace("\r\n", "\n");
+    assert_eq!(committed, live, "run `cargo mcp-bindgen sync tracker`");
+}
+
+#[test]
+fn it_shows_a_structured_result_a_text_and_a_tool_error() {
+    let output = Command::new(env!("CARGO_BIN_EXE_quickstart"))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
+    let text = String::from_utf8(output.stdout).unwrap();
+    let (results, error) = text.split_once("As expected: ").unwrap();
+    let expected = [
+        "Opened #4: Typos reach production",
+        "  #1 Crash on empty input (High)",
+        "  #4 Typos reach production (High)",
+        "3 of 4 issues are open.",
+    ];
+    assert_eq!(Vec::from_iter(results.lines()), expected);
+    assert!(error.contains("there is no issue 99"), "{error}");
+}
