@@ -3,11 +3,7 @@ use mcp_bindgen::{Server, mcp_server};
 use super::{Client, Work};
 use crate::Result;
 
-mcp_server!(
-    "fast",
-    manifest = "../servers/mcp/fast.json",
-    shared = false
-);
+mcp_server!("fast", shared = false);
 
 #[derive(Clone)]
 pub(crate) struct Typed(pub(crate) fast::Client);
