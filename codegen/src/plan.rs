@@ -8,7 +8,7 @@ use crate::select::BoundTool;
 use crate::typify::Types;
 
 /// All that a builder will ever reserve.
-const RESERVED: &[&str] = &["call", "with_extra", "with_json"];
+pub(crate) const RESERVED: &[&str] = &["call", "with_extra", "with_json"];
 
 pub(crate) struct Plan<'a> {
     pub(crate) bound: BoundTool<'a>,

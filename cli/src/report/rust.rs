@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mcp_bindgen_codegen::{Declaration, rust_changes};
-use mcp_bindgen_manifest::{Change, Manifest, Reach, Tool, Verdict};
+use mcp_bindgen_manifest::{Change, Manifest, Reach, Verdict};
 
 use super::Row;
 
@@ -33,57 +33,29 @@ pub(super) fn mark(
     found
 }
 
-/// The two schemas of a tool, from which all of its code follows.
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Input,
-    Output,
-}
-
-impl Side {
-    fn of(change: &Change) -> Option<Self> {
-        match change.path().split(['.', '[']).next() {
-            _ if change.verdict() == Verdict::Wording => None,
-            Some("input") => Some(Self::Input),
-            Some("output" | "learned") => Some(Self::Output),
-            _ => None,
-        }
-    }
-
-    /// A manifest of one tool, in which only this side has changed.
-    fn alone(self, name: &str, old: &Manifest, new: &Manifest) -> Option<Manifest> {
-        let (input, output) = match self {
-            Self::Input => (new, old),
-            Self::Output => (old, new),
-        };
-        let tool = Tool::from_json(serde_json::json!({
-            "name": name,
-            "inputSchema": input.tool(name)?.input_schema(),
-            "outputSchema": output.output_schema(output.tool(name)?),
-        }));
-        Some(Manifest::new(vec![tool?]))
-    }
-}
-
 fn mark_tool(rows: &mut [Row], old: &Manifest, new: &Manifest) -> Option<(String, Vec<String>)> {
     let tool = rows[0].change.tool().filter(|_| rows[0].bound)?.to_owned();
-    let mut sides = vec![Side::Input, Side::Output];
-    sides.retain(|&side| rows.iter().any(|row| Side::of(&row.change) == Some(side)));
-    let mut items = Vec::new();
-    for &side in &sides {
-        let altered = match sides.len() {
-            1 => rust_changes(old, new, &tool),
-            _ => rust_changes(old, &side.alone(&tool, old, new)?, &tool),
-        };
-        if !altered.is_empty() {
-            let rows = rows
-                .iter_mut()
-                .filter(|row| Side::of(&row.change) == Some(side));
-            blame(rows.collect());
-            items.extend(altered);
-        }
+    let changed = [0, 1].map(|side| rows.iter().any(|row| side_of(&row.change) == Some(side)));
+    if !changed.contains(&true) {
+        return None;
     }
-    (!items.is_empty()).then_some((tool, items))
+    let items = rust_changes(old, new, &tool)?;
+    for side in (0..2).filter(|&side| !items[side].is_empty()) {
+        // The two sides share their type names, so one can take a name from the other.
+        let cause = Some(if changed[side] { side } else { 1 - side });
+        blame(rows.iter_mut().filter(|row| side_of(&row.change) == cause).collect());
+    }
+    Some((tool, items.concat())).filter(|(_, items)| !items.is_empty())
+}
+
+/// The schema whose shape changed, in the order of `rust_changes`.
+fn side_of(change: &Change) -> Option<usize> {
+    match change.path().split(['.', '[']).next() {
+        _ if change.verdict() == Verdict::Wording => None,
+        Some("input") => Some(0),
+        Some("output" | "learned") => Some(1),
+        _ => None,
+    }
 }
 
 /// An addition is to blame only when nothing else can be, as a sibling beside `result` is.

@@ -66,7 +66,7 @@ pub(crate) fn server(
 }
 
 /// The module of one tool, on its own.
-#[cfg(feature = "source")]
+#[cfg(all(test, feature = "source"))]
 pub(crate) fn tool_module(plan: &Plan) -> TokenStream {
     tool::module(plan, &mut Requirements::default())
 }

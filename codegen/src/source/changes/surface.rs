@@ -1,0 +1,168 @@
+//! The public names of a tool's module, with their types.
+//!
+//! They are read from the model, since generating the code takes many times as long. The tests
+//! hold the two to the same answers.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::names::{self, TypeNames};
+use crate::plan::RESERVED;
+use crate::schema::{Def, Field, Kind, Model, Shape, Side, Struct, UNKNOWN_VARIANT};
+
+pub(super) struct Surface {
+    /// By path within the module.
+    pub(super) items: BTreeMap<String, (Side, String)>,
+    /// The setter of each required argument, by its name on the wire.
+    pub(super) required: BTreeMap<String, String>,
+}
+
+impl Surface {
+    pub(super) fn new(input: Option<&Value>, output: Option<&Value>) -> Self {
+        let model = Model::new(input, output);
+        let names = names::type_names(&model);
+        let mut surface = Self {
+            items: BTreeMap::new(),
+            required: BTreeMap::new(),
+        };
+        surface.add_builder(&model.arguments, &names);
+        let output = model
+            .output
+            .as_ref()
+            .map(|it| rust_type(&it.shape, Side::Output, &names));
+        surface.add(
+            "Output".into(),
+            Side::Output,
+            output.unwrap_or_else(|| "Reply".into()),
+        );
+        for (&id, own) in &names {
+            surface.add_type(&model.defs[id], own, &names);
+        }
+        surface
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<&String> {
+        self.items.get(name).map(|(_, text)| text)
+    }
+
+    fn add(&mut self, name: String, side: Side, text: String) {
+        self.items.insert(name, (side, text));
+    }
+
+    fn add_builder(&mut self, arguments: &[Field], names: &TypeNames) {
+        for (argument, setters) in arguments.iter().zip(names::setters(arguments, RESERVED)) {
+            let rust = rust_type(&argument.shape, Side::Input, names);
+            self.add(format!("Builder::{}()", setters.plain), Side::Input, rust);
+            for setter in setters.maybe.iter().chain(&setters.null) {
+                self.add(format!("Builder::{setter}()"), Side::Input, String::new());
+            }
+            if argument.required {
+                self.required
+                    .insert(argument.wire.clone(), setters.plain.to_string());
+            }
+        }
+    }
+
+    /// `own` is the name that it is declared with, then its aliases.
+    fn add_type(&mut self, def: &Def, own: &[String], names: &TypeNames) {
+        let Some((name, aliases)) = own.split_first() else {
+            return;
+        };
+        let side = if def.is_output {
+            Side::Output
+        } else {
+            Side::Input
+        };
+        let unit = |name: &str| (name.to_owned(), String::new());
+        let members = match &def.kind {
+            Kind::Struct(it) => struct_members(it, side, names),
+            Kind::Enum(it) => {
+                let extra = if it.open || def.is_output {
+                    UNKNOWN_VARIANT
+                } else {
+                    "<Copy>"
+                };
+                let values = it.values.iter().map(|value| value.name.as_str());
+                values.chain([extra]).map(unit).collect()
+            }
+            Kind::Union(it) => {
+                let arms = it
+                    .arms
+                    .iter()
+                    .map(|arm| (arm.name.clone(), rust_type(&arm.shape, side, names)));
+                arms.chain(it.literals.iter().map(|value| unit(&value.name)))
+                    .collect()
+            }
+        };
+        for (member, text) in members {
+            self.add(format!("{name}::{member}"), side, text);
+        }
+        let keyword = match def.kind {
+            Kind::Struct(_) => "struct",
+            Kind::Enum(_) | Kind::Union(_) => "enum",
+        };
+        self.add(name.clone(), side, keyword.into());
+        for alias in aliases {
+            self.add(alias.clone(), side, name.clone());
+        }
+    }
+}
+
+fn struct_members(it: &Struct, side: Side, names: &TypeNames) -> Vec<(String, String)> {
+    let field_type = |field: &Field| {
+        let is_raw = matches!(field.shape, Shape::Any(_));
+        let holds_null = field.nullable && (side == Side::Input || (field.required && !is_raw));
+        let options = usize::from(holds_null) + usize::from(!field.required);
+        let inner = rust_type(&field.shape, side, names);
+        (0..options).fold(inner, |inner, _| format!("Option<{inner}>"))
+    };
+    let mut members: Vec<_> = it
+        .fields
+        .iter()
+        .map(|field| (field.name.clone(), field_type(field)))
+        .collect();
+    let given = it
+        .fields
+        .iter()
+        .filter(|field| field.required && !field.is_tag);
+    let parameters: Vec<_> = given.map(|field| field.name.as_str()).collect();
+    members.push(("new()".into(), format!("({})", parameters.join(", "))));
+    if let Some(values) = &it.free {
+        let is_taken = it.fields.iter().any(|field| field.name == "extra");
+        let name = if is_taken { "extra_" } else { "extra" };
+        members.push((
+            name.into(),
+            format!("BTreeMap<String, {}>", rust_type(values, side, names)),
+        ));
+    }
+    members
+}
+
+fn rust_type(shape: &Shape, side: Side, names: &TypeNames) -> String {
+    let inner = |shape| rust_type(shape, side, names);
+    match (shape, side) {
+        (Shape::Any(_), _) => "Value".into(),
+        (Shape::Bool, _) => "bool".into(),
+        (Shape::Integer | Shape::Unsigned, Side::Input) => "Integer".into(),
+        (Shape::Number, Side::Input) => "Number".into(),
+        (Shape::Integer, _) => "i64".into(),
+        (Shape::Unsigned, _) => "u64".into(),
+        (Shape::Number, _) => "f64".into(),
+        (Shape::String, _) => "String".into(),
+        (Shape::Nullable(raw), _) if matches!(**raw, Shape::Any(_)) => inner(raw),
+        (Shape::Nullable(value), _) => format!("Option<{}>", inner(value)),
+        (Shape::List(items), _) => format!("Vec<{}>", inner(items)),
+        (Shape::Map(_), Side::Input) if shape.is_free_object() => "Object".into(),
+        (Shape::Map(_), _) if shape.is_free_object() => "Map<String, Value>".into(),
+        (Shape::Map(values), _) => format!("BTreeMap<String, {}>", inner(values)),
+        (Shape::Tuple(items), _) => {
+            format!("({})", Vec::from_iter(items.iter().map(inner)).join(", "))
+        }
+        (Shape::Named(id), _) => names
+            .get(id)
+            .and_then(|own| own.first())
+            .cloned()
+            .unwrap_or_default(),
+    }
+}

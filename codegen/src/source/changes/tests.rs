@@ -1,0 +1,181 @@
+use std::collections::BTreeMap;
+
+use mcp_bindgen_manifest::{Manifest, Tool};
+use quote::{ToTokens, quote};
+use serde_json::{Value, json};
+use syn::{FnArg, ImplItem, Item, UseTree};
+
+use super::rust_changes;
+use crate::declaration::Declaration;
+use crate::emit;
+use crate::plan::Plan;
+
+/// Each public name in the code that is really generated, with its types.
+type Emitted = BTreeMap<String, String>;
+
+fn manifest(key: &str, schema: Value) -> Manifest {
+    Manifest::new(vec![
+        Tool::from_json(json!({ "name": "t", key: schema })).unwrap(),
+    ])
+}
+
+fn object(properties: Value, required: &[&str]) -> Value {
+    json!({ "type": "object", "properties": properties, "required": required })
+}
+
+fn schemas() -> Vec<Value> {
+    let of = |name: &str| json!({ "type": name });
+    let list = |items| json!({ "type": "array", "items": items });
+    vec![
+        json!({}),
+        of("string"),
+        of("integer"),
+        of("number"),
+        of("boolean"),
+        of("object"),
+        json!({ "type": "integer", "format": "uint64" }),
+        json!({ "type": ["string", "null"] }),
+        json!({ "enum": ["a"] }),
+        json!({ "enum": ["a", "b"] }),
+        json!({ "enum": ["a", "b", "B"] }),
+        json!({ "anyOf": [{ "enum": ["a", "b"] }, of("string")] }),
+        json!({ "anyOf": [of("string"), of("integer")] }),
+        json!({ "anyOf": [of("string"), of("integer"), list(of("string"))] }),
+        list(of("string")),
+        list(json!({ "type": ["string", "null"] })),
+        list(object(json!({ "a": of("string") }), &[])),
+        json!({ "type": "array", "prefixItems": [of("string"), of("integer")], "minItems": 2, "maxItems": 2 }),
+        json!({ "type": "object", "additionalProperties": of("integer") }),
+        json!({ "type": "object", "properties": { "a": of("string") }, "additionalProperties": of("integer") }),
+        object(json!({ "a": of("string") }), &[]),
+        object(json!({ "a": of("string") }), &["a"]),
+        object(json!({ "a": { "type": ["string", "null"] } }), &[]),
+        object(json!({ "a": { "type": ["string", "null"] } }), &["a"]),
+        object(json!({ "a": of("string"), "b": of("string") }), &[]),
+        object(json!({ "a": of("string"), "b": of("string") }), &["b"]),
+        object(json!({ "a": of("string"), "A": of("string") }), &[]),
+    ]
+}
+
+#[test]
+fn the_model_and_the_generated_code_agree_on_what_breaks() {
+    let places = [
+        ("inputSchema", "x", false),
+        ("inputSchema", "x", true),
+        ("outputSchema", "x", false),
+        ("outputSchema", "x", true),
+        ("outputSchema", "result", true),
+    ];
+    for (key, name, required) in places {
+        let versions = schemas().into_iter().map(|schema| {
+            let root = object(json!({ name: schema }), &[name][..usize::from(required)]);
+            let manifest = manifest(key, root);
+            (schema, emitted(&manifest), manifest)
+        });
+        let versions: Vec<_> = versions.collect();
+        for (from, before, old) in &versions {
+            for (to, after, new) in &versions {
+                let broken = before
+                    .iter()
+                    .find(|&(name, was)| after.get(name) != Some(was));
+                let found = rust_changes(old, new, "t").unwrap().concat();
+                assert_eq!(
+                    found.is_empty(),
+                    broken.is_none(),
+                    "{key} {name} {required}: {from} to {to}: {found:?}, {broken:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn each_item_is_named_once_on_its_own_side() {
+    let changes = |key, [old, new]: [Value; 2]| {
+        rust_changes(&manifest(key, old), &manifest(key, new), "t").unwrap()
+    };
+    let state = [json!({ "enum": ["a"] }), json!({ "type": "string" })];
+    let [input, output] = changes(
+        "inputSchema",
+        state.map(|it| object(json!({ "state": it }), &[])),
+    );
+    assert_eq!(
+        input,
+        [
+            "`Builder::state()` was `State`, and is `String`",
+            "`State` is gone"
+        ]
+    );
+    assert!(output.is_empty());
+    let [input, output] = changes("outputSchema", [Value::Null, json!({ "type": "integer" })]);
+    assert_eq!(output, ["`Output` was `Reply`, and is `i64`"]);
+    assert!(input.is_empty());
+}
+
+fn emitted(manifest: &Manifest) -> Emitted {
+    let bound = Declaration::configured("s", None)
+        .select(manifest)
+        .unwrap()
+        .remove(0);
+    let module: syn::ItemMod = syn::parse2(emit::tool_module(&Plan::new(bound, manifest))).unwrap();
+    let mut surface = Emitted::new();
+    for item in module.content.unwrap().1 {
+        record(&item, &mut surface);
+    }
+    surface
+}
+
+fn record(item: &Item, surface: &mut Emitted) {
+    let text = |rust: &dyn ToTokens| rust.to_token_stream().to_string();
+    let list = |types: Vec<&syn::Type>| {
+        let types: Vec<_> = types.into_iter().map(|rust| text(rust)).collect();
+        format!("({})", types.join(", "))
+    };
+    match item {
+        Item::Type(alias) => drop(surface.insert(alias.ident.to_string(), text(&alias.ty))),
+        Item::Use(syn::ItemUse {
+            tree: UseTree::Path(path),
+            ..
+        }) => {
+            if let UseTree::Rename(it) = &*path.tree {
+                surface.insert(it.rename.to_string(), it.ident.to_string());
+            }
+        }
+        Item::Struct(it) => {
+            surface.insert(it.ident.to_string(), "struct".into());
+            let fields = it.fields.iter();
+            let fields = fields.filter_map(|field| Some((field.ident.as_ref()?, &field.ty)));
+            surface.extend(fields.map(|(name, ty)| (format!("{}::{name}", it.ident), text(ty))));
+        }
+        Item::Enum(it) => {
+            surface.insert(it.ident.to_string(), "enum".into());
+            for variant in &it.variants {
+                let payload = list(variant.fields.iter().map(|field| &field.ty).collect());
+                surface.insert(format!("{}::{}", it.ident, variant.ident), payload);
+            }
+            let derives = it.attrs.iter().map(|attr| quote!(#attr).to_string());
+            if derives
+                .into_iter()
+                .any(|attr| attr.contains("derive") && attr.contains("Copy"))
+            {
+                surface.insert(format!("{}::<Copy>", it.ident), String::new());
+            }
+        }
+        Item::Impl(it) => {
+            let owner = text(&it.self_ty);
+            let owner = owner.split('<').next().unwrap_or_default().trim();
+            for member in &it.items {
+                let ImplItem::Fn(function) = member else {
+                    continue;
+                };
+                let parameters = function.sig.inputs.iter().filter_map(|input| match input {
+                    FnArg::Typed(typed) => Some(&*typed.ty),
+                    FnArg::Receiver(_) => None,
+                });
+                let name = format!("{owner}::{}()", function.sig.ident);
+                surface.insert(name, list(parameters.collect()));
+            }
+        }
+        _ => {}
+    }
+}
