@@ -26,6 +26,7 @@ mod gateway;
 #[cfg(feature = "command")]
 mod learn;
 mod options;
+mod parallel;
 mod project;
 mod report;
 mod sync;

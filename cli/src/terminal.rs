@@ -5,6 +5,8 @@ use std::fmt::{Display, Write as _};
 use std::io::Write;
 use std::path::Path;
 
+use anstream::ColorChoice;
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 
 pub(crate) const PLAIN: Style = Style::new();
@@ -54,14 +56,21 @@ impl Terminal {
 
     /// One line of a result, from styled parts.
     pub(crate) fn line(self, parts: &[(Style, &str)]) {
-        let mut line = String::new();
-        for (style, text) in parts {
-            _ = write!(line, "{style}{}{style:#}", one_line(text));
-        }
+        let mut lines = Lines::default();
+        lines.push(parts);
+        self.lines(&lines);
+    }
+
+    pub(crate) fn lines(self, Lines(text): &Lines) {
         if self.build_script {
-            self.warn(anstream::adapter::strip_str(&line));
+            self.warn(strip_str(text));
         } else {
-            _ = writeln!(anstream::stdout(), "{line}");
+            let mut stdout = anstream::stdout();
+            // Left to the stream, stripping the colour would cost a system call for each line.
+            _ = match stdout.current_choice() {
+                ColorChoice::Never => stdout.write_all(strip_str(text).to_string().as_bytes()),
+                _ => stdout.write_all(text.as_bytes()),
+            };
         }
     }
 
@@ -83,6 +92,19 @@ impl Terminal {
             format!("\\u{:04x}", u32::from(c))
         });
         _ = writeln!(anstream::stdout(), "{text}");
+    }
+}
+
+/// Styled lines that are safe to print.
+#[derive(Default)]
+pub(crate) struct Lines(String);
+
+impl Lines {
+    pub(crate) fn push(&mut self, parts: &[(Style, &str)]) {
+        for (style, text) in parts {
+            _ = write!(self.0, "{style}{}{style:#}", one_line(text));
+        }
+        self.0.push('\n');
     }
 }
 

@@ -11,6 +11,7 @@ use super::{Context, Status};
 use crate::error::{Error, Result};
 use crate::fetch;
 use crate::files::Stamp;
+use crate::parallel::in_parallel;
 use crate::project::Project;
 use crate::report::Report;
 use crate::sync::Update;
@@ -103,13 +104,16 @@ pub(super) fn diff(
     args: &ReportArgs,
     terminal: Terminal,
 ) -> Result<Status> {
-    let read = |path| {
+    let read = |path: &&Path| {
         Manifest::read(path).map_err(|error| Error::new(format!("{}: {error}", shown(path))))
     };
+    let both: Result<Vec<_>> = in_parallel(&[old, new], 1, read).into_iter().collect();
+    // The program is about to end, and freeing these takes nearly as long as reading them.
+    let both = both?.leak();
     let report = Report::new(
         &[&Declaration::configured("server", None)],
-        &read(old)?,
-        &read(new)?,
+        &both[0],
+        &both[1],
     );
     let json = show(&report, &shown(new), args, terminal);
     if args.json {

@@ -7,8 +7,12 @@ use std::collections::BTreeMap;
 use mcp_bindgen_codegen::Declaration;
 use mcp_bindgen_manifest::{Change, Manifest, Verdict};
 
+use crate::parallel::in_parallel;
 use crate::project::Entry;
-use crate::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, count};
+use crate::terminal::{BOLD, DIM, GREEN, Lines, PLAIN, RED, Terminal, YELLOW, count};
+
+/// Fewer than this are compared sooner than a thread starts.
+const TOOLS_FOR_A_THREAD: usize = 64;
 
 pub(crate) struct Report {
     rows: Vec<Row>,
@@ -23,6 +27,17 @@ struct Row {
     alters_rust: bool,
 }
 
+impl Row {
+    fn all(changes: Vec<Change>, bound: bool) -> Vec<Self> {
+        let row = |change| Self {
+            change,
+            bound,
+            alters_rust: false,
+        };
+        changes.into_iter().map(row).collect()
+    }
+}
+
 impl Report {
     pub(crate) fn for_entry(entry: &Entry, old: &Manifest, new: &Manifest) -> Self {
         Self::new(
@@ -33,31 +48,39 @@ impl Report {
     }
 
     pub(crate) fn new(declarations: &[&Declaration], old: &Manifest, new: &Manifest) -> Self {
-        let binds = |name| {
-            let tool = old.tool(name).or_else(|| new.tool(name));
-            tool.is_some_and(|tool| {
-                declarations
-                    .iter()
-                    .any(|declaration| declaration.binds(tool))
-            })
+        let binds = |tool| {
+            declarations
+                .iter()
+                .any(|declaration| declaration.binds(tool))
         };
-        let changes = old.changes_to(new);
-        let bound: Vec<_> = changes
+        let added = new
+            .tools()
             .iter()
-            .map(|change| change.tool().is_none_or(binds))
+            .filter(|tool| old.tool(tool.name()).is_none());
+        let mut tools: Vec<_> = old
+            .tools()
+            .iter()
+            .chain(added)
+            .map(|tool| (tool.name(), binds(tool)))
             .collect();
-        let rows = changes
-            .iter()
-            .cloned()
-            .zip(bound)
-            .map(|(change, bound)| Row {
-                change,
-                bound,
-                alters_rust: false,
-            });
-        let mut rows: Vec<_> = rows.collect();
-        let rust = rust::mark(&mut rows, declarations, old, new);
-        Self { rows, rust }
+        tools.sort_unstable();
+        let of_tool = |&(name, bound): &(&str, bool)| {
+            let mut rows = Row::all(old.tool_changes_to(new, name), bound);
+            let altered = bound
+                .then(|| rust::mark_tool(&mut rows, old, new))
+                .flatten();
+            (rows, altered)
+        };
+        let mut report = Self {
+            rows: Row::all(old.server_changes_to(new), true),
+            rust: BTreeMap::new(),
+        };
+        for (rows, altered) in in_parallel(&tools, TOOLS_FOR_A_THREAD, of_tool) {
+            report.rows.extend(rows);
+            report.rust.extend(altered);
+        }
+        rust::mark_renames(&mut report, declarations, old, new);
+        report
     }
 
     fn breaking(&self) -> usize {
@@ -82,6 +105,7 @@ impl Report {
         if self.is_empty() {
             return;
         }
+        let mut lines = Lines::default();
         let mut summary = format!(
             ": {}, {} breaking",
             count(self.rows.len(), "change"),
@@ -93,7 +117,7 @@ impl Report {
                 count(self.rust.len(), "tool")
             );
         }
-        terminal.line(&[(BOLD, title), (PLAIN, &summary)]);
+        lines.push(&[(BOLD, title), (PLAIN, &summary)]);
         let mut tools: BTreeMap<_, Vec<_>> = self
             .rust
             .keys()
@@ -108,7 +132,7 @@ impl Report {
             } else {
                 " (not bound)"
             };
-            terminal.line(&[
+            lines.push(&[
                 (PLAIN, "  "),
                 (BOLD, tool.unwrap_or("(the server)")),
                 (DIM, unbound),
@@ -125,7 +149,7 @@ impl Report {
                 } else {
                     ""
                 };
-                terminal.line(&[
+                lines.push(&[
                     (style, &verdict),
                     (PLAIN, &row.change.to_string()),
                     (YELLOW, mark),
@@ -136,9 +160,10 @@ impl Report {
                 .into_iter()
                 .flatten()
             {
-                terminal.line(&[(YELLOW, "    Rust        "), (PLAIN, item)]);
+                lines.push(&[(YELLOW, "    Rust        "), (PLAIN, item)]);
             }
         }
+        terminal.lines(&lines);
     }
 
     #[cfg(feature = "command")]

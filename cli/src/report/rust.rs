@@ -5,36 +5,38 @@ use std::collections::BTreeMap;
 use mcp_bindgen_codegen::{Declaration, rust_changes};
 use mcp_bindgen_manifest::{Change, Manifest, Reach, Verdict};
 
-use super::Row;
+use super::{Report, Row};
 
-/// Marks the rows that are to blame, and returns what changed in each tool's generated code.
-pub(super) fn mark(
-    rows: &mut [Row],
+/// Marks each new tool that takes another's Rust name.
+pub(super) fn mark_renames(
+    report: &mut Report,
     declarations: &[&Declaration],
     old: &Manifest,
     new: &Manifest,
-) -> BTreeMap<String, Vec<String>> {
-    let tools = rows.chunk_by_mut(|a, b| a.change.tool() == b.change.tool());
-    let mut found: BTreeMap<_, _> = tools.filter_map(|rows| mark_tool(rows, old, new)).collect();
+) {
     let is_whole_tool = |row: &&mut Row| row.change.path().is_empty();
-    let mut rivals: Vec<_> = rows.iter_mut().filter(is_whole_tool).collect();
+    let mut rivals: Vec<_> = report.rows.iter_mut().filter(is_whole_tool).collect();
     if rivals.is_empty() {
-        return found;
+        return;
     }
     for declaration in declarations {
         for (tool, item) in renamed(declaration, old, new) {
             for rival in rivals.iter_mut().filter(|row| !row.change.is_breaking()) {
                 rival.alters_rust |= letters(rival.change.tool().unwrap_or("")).eq(letters(&tool));
             }
-            let items = found.entry(tool).or_default();
+            let items = report.rust.entry(tool).or_default();
             items.extend((!items.contains(&item)).then_some(item));
         }
     }
-    found
 }
 
-fn mark_tool(rows: &mut [Row], old: &Manifest, new: &Manifest) -> Option<(String, Vec<String>)> {
-    let tool = rows[0].change.tool().filter(|_| rows[0].bound)?.to_owned();
+/// Marks those of one tool's rows that are to blame, and returns what changed in its code.
+pub(super) fn mark_tool(
+    rows: &mut [Row],
+    old: &Manifest,
+    new: &Manifest,
+) -> Option<(String, Vec<String>)> {
+    let tool = rows.first()?.change.tool()?.to_owned();
     let changed = [0, 1].map(|side| rows.iter().any(|row| side_of(&row.change) == Some(side)));
     if !changed.contains(&true) {
         return None;
@@ -43,7 +45,11 @@ fn mark_tool(rows: &mut [Row], old: &Manifest, new: &Manifest) -> Option<(String
     for side in (0..2).filter(|&side| !items[side].is_empty()) {
         // The two sides share their type names, so one can take a name from the other.
         let cause = Some(if changed[side] { side } else { 1 - side });
-        blame(rows.iter_mut().filter(|row| side_of(&row.change) == cause).collect());
+        blame(
+            rows.iter_mut()
+                .filter(|row| side_of(&row.change) == cause)
+                .collect(),
+        );
     }
     Some((tool, items.concat())).filter(|(_, items)| !items.is_empty())
 }

@@ -27,6 +27,19 @@ impl Manifest {
     ///
     /// A learned result type that `new` lacks counts as kept, since a live server has none.
     pub fn changes_to(&self, new: &Manifest) -> Vec<Change> {
+        let tools = self.tools().iter().chain(new.tools());
+        let names: BTreeSet<_> = tools.map(Tool::name).collect();
+        let mut changes = self.server_changes_to(new);
+        changes.extend(
+            names
+                .iter()
+                .flat_map(|name| self.tool_changes_to(new, name)),
+        );
+        changes
+    }
+
+    /// The part of [`changes_to`](Self::changes_to) that is about no tool.
+    pub fn server_changes_to(&self, new: &Manifest) -> Vec<Change> {
         let mut notes = Notes::default();
         if let (Some(old), Some(new)) = (&self.server, &new.server) {
             notes.text("server.name", Some(&old.name), Some(&new.name));
@@ -38,16 +51,7 @@ impl Manifest {
             self.instructions.as_ref(),
             new.instructions.as_ref(),
         );
-        let names: BTreeSet<_> = self
-            .tools()
-            .iter()
-            .chain(new.tools())
-            .map(Tool::name)
-            .collect();
-        let tools = names
-            .into_iter()
-            .flat_map(|name| self.tool_changes_to(new, name));
-        notes.0.into_iter().chain(tools).collect()
+        notes.0
     }
 
     /// The part of [`changes_to`](Self::changes_to) that is about one tool.

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 const RUNS: usize = 5;
 
-/// About 3 KB, which is more than most real tools have.
+/// About 4 KB, which is more than most real tools have.
 fn tool(index: usize, changed: bool) -> Value {
     let text = |what: &str| {
         format!("The {what} of tool {index}, described at the length that servers use.")
@@ -90,7 +90,9 @@ fn main() {
     for (label, every) in [("one in ten", 10), ("all", 1)] {
         let [small, large] = [260, 2600].map(|tools| time(folder.path(), tools, every));
         println!(
-            "| {label} | {small:.0?} | {large:.0?} | {:.1}× |",
+            "| {label} | {} ms | {} ms | {:.1}× |",
+            small.as_millis(),
+            large.as_millis(),
             large.div_duration_f64(small)
         );
     }
