@@ -16,18 +16,26 @@
 //! | `oauth` | yes | Logging in with OAuth 2.1 |
 //! | `mock` | no | An in-process stand-in for a declared server, for tests |
 
-// Each transport uses its own part of the shared plumbing.
-#![cfg_attr(not(all(feature = "stdio", feature = "http")), allow(dead_code))]
+// Each feature uses its own part of the shared plumbing.
+#![cfg_attr(
+    not(all(feature = "stdio", feature = "config", feature = "oauth")),
+    allow(dead_code)
+)]
 
 mod background;
 mod call;
+#[cfg(feature = "config")]
+mod config;
 mod connection;
 mod elicitation;
 mod error;
 #[cfg(feature = "http")]
 mod http;
+mod logins;
 #[cfg(feature = "mock")]
 pub mod mock;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod reply;
 mod secrets;
 mod server;
@@ -38,16 +46,18 @@ mod typed;
 mod wire;
 
 pub use call::{Call, Progress, ProgressStream};
+#[cfg(feature = "config")]
+pub use config::{ConfigFile, ConfiguredServer};
 pub use connection::{Connection, Metrics, State, ToolChanges, ToolMetrics, shutdown};
 pub use elicitation::{Answer, Elicitation};
 pub use error::{Error, ErrorKind};
-#[allow(unused_imports, unreachable_pub)]
-pub use mcp_bindgen_macros::*;
+pub use mcp_bindgen_macros::mcp_server;
 pub use mcp_bindgen_manifest::{Manifest, ServerInfo, Tool};
+#[cfg(feature = "oauth")]
+pub use oauth::{OAuth, TokenStore};
 pub use reply::{Content, Reply};
 pub use serde_json::{Map, Value, json};
 pub use server::{Era, Server, Verify, set_client_info};
-#[allow(unused_imports, unreachable_pub)]
 pub use typed::public::*;
 
 /// What generated code calls. It is not part of the public interface.
@@ -57,7 +67,6 @@ pub mod __private {
     pub use crate::connection::Shared;
     pub use crate::reply::from_value;
     pub use crate::server::Declared;
-    #[allow(unused_imports, unreachable_pub)]
     pub use crate::typed::private::*;
     pub use {serde, serde_json};
 }

@@ -54,7 +54,7 @@ async fn within_deadline(
     tokio::select! {
         biased;
         outcome = on_link(order, &trail, listeners, keep) => outcome,
-        () = background::sleep_until(trail.deadline) => Err(trail.timed_out()),
+        () = order.connection.pool.expiry(trail.deadline, timeout) => Err(trail.timed_out()),
     }
 }
 
@@ -130,7 +130,7 @@ where
                 trail: &trail,
             };
             let ask = |session| {
-                let asking = background::within(options.timeout(), ask(session));
+                let asking = context.within(options.timeout(), ask(session));
                 let late = || Trail::no_reply_within(options.timeout());
                 async move { asking.await.ok_or_else(late)? }
             };

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Metrics;
 use super::link::Link;
@@ -37,8 +37,13 @@ impl Pool {
         if let Some(server) = self.resolved.get() {
             return Ok(server);
         }
-        let server = self.described.clone();
+        let server = self.described.resolved()?;
         Ok(self.resolved.get_or_init(|| Arc::new(server)))
+    }
+
+    /// Ends at a call's `deadline`, or `timeout` after a login that the call has waited for.
+    pub(crate) async fn expiry(&self, deadline: Instant, timeout: Duration) {
+        self.knowledge.logins.expiry(deadline, timeout).await;
     }
 
     pub(super) async fn lease(&self, user: Option<&Arc<str>>) -> Result<Lease, Error> {

@@ -4,8 +4,10 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use http::HeaderValue;
+use http::header::WWW_AUTHENTICATE;
+use http::{HeaderValue, StatusCode, Uri};
 
+use super::body::Response;
 use crate::error::chain;
 use crate::secrets::Secrets;
 use crate::server::{Credential, TokenCallback};
@@ -16,14 +18,17 @@ pub(super) enum Credentials {
     None,
     Fixed(HeaderValue),
     Callback(TokenCallback, Arc<Context>),
+    #[cfg(feature = "oauth")]
+    OAuth(Arc<crate::oauth::Authenticator>),
 }
 
 impl Credentials {
-    pub(super) fn new(context: &Arc<Context>) -> Result<Self, Error> {
+    pub(super) fn new(_uri: &Uri, context: &Arc<Context>) -> Result<Self, Error> {
         let endpoint = &context.server().endpoint;
-        let mut headers = endpoint.headers.iter();
-        let has_header = headers.any(|(name, _)| name.eq_ignore_ascii_case("authorization"));
-        match &endpoint.credential {
+        let has_header = endpoint.has_authorization_header();
+        let can_log_in = cfg!(feature = "oauth") && context.user.is_none() && !has_header;
+        let credential = endpoint.credential.as_ref();
+        match credential.filter(|it| can_log_in || !matches!(it, Credential::OAuthIfOffered)) {
             Some(Credential::Callback(callback)) => {
                 Ok(Self::Callback(Arc::clone(callback), Arc::clone(context)))
             }
@@ -36,13 +41,42 @@ impl Credentials {
                 let token = endpoint.expander(&context.secrets).string(token)?;
                 bearer(&token, &context.secrets).map(Self::Fixed)
             }
+            #[cfg(feature = "oauth")]
+            Some(Credential::OAuth | Credential::OAuthIfOffered) => {
+                crate::oauth::Authenticator::of(_uri, context).map(Self::OAuth)
+            }
+            #[cfg(not(feature = "oauth"))]
+            Some(Credential::OAuth | Credential::OAuthIfOffered) => {
+                let message = "logging in needs the `oauth` feature of mcp-bindgen";
+                Err(Error::new(ErrorKind::Config, message))
+            }
             None => Ok(Self::None),
         }
+    }
+
+    /// Explains the refusal of a server that offers OAuth, and was given no credential at all.
+    pub(super) fn check(&self, response: &Response, context: &Context) -> Result<(), Error> {
+        if response.status() != StatusCode::UNAUTHORIZED || !matches!(self, Self::None) {
+            return Ok(());
+        }
+        let challenges = response.headers().get_all(WWW_AUTHENTICATE).iter();
+        let mut challenges = challenges.filter_map(|challenge| challenge.to_str().ok());
+        if context.server().endpoint.has_authorization_header()
+            || !challenges.any(|challenge| challenge.contains("resource_metadata="))
+        {
+            return Ok(());
+        }
+        let message = "HTTP 401 Unauthorized: the server offers an OAuth login; declare it with \
+                       `auth = \"oauth\"` (`Server::oauth`), or give a bearer token";
+        Err(Error::new(ErrorKind::Auth, message).with_needs_login())
     }
 
     pub(super) async fn authorization(&self) -> Result<Option<HeaderValue>, Error> {
         match self {
             Self::None => Ok(None),
+            // Its token depends on the answers to the request, so the requester asks for it.
+            #[cfg(feature = "oauth")]
+            Self::OAuth(_) => Ok(None),
             Self::Fixed(value) => Ok(Some(value.clone())),
             Self::Callback(callback, context) => {
                 let user = context.user.as_deref().map(str::to_owned);
@@ -57,7 +91,7 @@ impl Credentials {
     }
 }
 
-fn bearer(token: &str, secrets: &Secrets) -> Result<HeaderValue, Error> {
+pub(super) fn bearer(token: &str, secrets: &Secrets) -> Result<HeaderValue, Error> {
     // A token read from a file ends in a line break.
     let token = token.trim();
     secrets.add_token(token);

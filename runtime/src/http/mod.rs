@@ -3,8 +3,13 @@
 mod body;
 mod connector;
 mod credentials;
+#[cfg(feature = "oauth")]
+pub(crate) mod oauth_client;
 mod refusal;
 mod requester;
 pub(crate) mod sse;
 pub(crate) mod streamable;
 mod streamable_client;
+
+#[cfg(feature = "oauth")]
+pub(crate) use requester::Requester;

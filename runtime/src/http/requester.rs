@@ -15,10 +15,18 @@ use crate::error::{Recovery, chain};
 use crate::server::Text;
 use crate::session::Context;
 use crate::{Error, ErrorKind};
+#[cfg(feature = "oauth")]
+use {super::credentials::bearer, crate::oauth::Authenticator};
+
+pub(super) const AGENT: &str = concat!("mcp-bindgen/", env!("CARGO_PKG_VERSION"));
 
 const MAX_REDIRECTS: usize = 10;
 
-pub(super) struct Requester {
+/// Enough for one request to need another process's token, a refresh, a login and a wider scope.
+#[cfg(feature = "oauth")]
+const MAX_RENEWALS: usize = 4;
+
+pub(crate) struct Requester {
     pub(super) context: Arc<Context>,
     pub(super) uri: Uri,
     headers: HeaderMap,
@@ -27,7 +35,7 @@ pub(super) struct Requester {
 }
 
 impl Requester {
-    pub(super) fn new(url: &Text, context: &Arc<Context>) -> Result<Self, Error> {
+    pub(crate) fn new(url: &Text, context: &Arc<Context>) -> Result<Self, Error> {
         let server = context.server();
         let url = server.endpoint.expander(&context.secrets).string(url)?;
         let uri = parse_address(&url, context).map_err(|cause| {
@@ -40,7 +48,7 @@ impl Requester {
         headers.extend(proxy.map(|value| (PROXY_AUTHORIZATION, value)));
         Ok(Self {
             context: Arc::clone(context),
-            credentials: Credentials::new(context)?,
+            credentials: Credentials::new(&uri, context)?,
             uri,
             headers,
             sockets,
@@ -59,9 +67,100 @@ impl Requester {
         mut headers: HeaderMap,
         body: Bytes,
     ) -> Result<Response, Error> {
+        #[cfg(feature = "oauth")]
+        if let Credentials::OAuth(authenticator) = &self.credentials {
+            let sent = self.send_with_oauth(authenticator, method, uri, headers, body);
+            return Box::pin(sent).await;
+        }
         if let Some(authorization) = self.credentials.authorization().await? {
             headers.insert(AUTHORIZATION, authorization);
         }
+        let response = self.send_as_given(method, uri, headers, body).await?;
+        self.credentials.check(&response, &self.context)?;
+        Ok(response)
+    }
+
+    /// Repeats a request that was refused for its token. The server has not acted on such a one.
+    #[cfg(feature = "oauth")]
+    async fn send_with_oauth(
+        &self,
+        authenticator: &Arc<Authenticator>,
+        method: Method,
+        uri: &Uri,
+        headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response, Error> {
+        // Nobody should be sent to a browser to listen for notifications, or to end a session.
+        let is_wanted = method == Method::POST || self.is_sse();
+        let has_session = headers.contains_key("mcp-session-id");
+        let mut renewals = 0;
+        loop {
+            let sent_at = std::time::Instant::now();
+            let token = authenticator.token().await?;
+            let mut headers = headers.clone();
+            if let Some(secret) = token.secret() {
+                headers.insert(AUTHORIZATION, bearer(secret, &self.context.secrets)?);
+            }
+            let response = self.send_as_given(method.clone(), uri, headers, body.clone());
+            let response = response.await?;
+            let Some(challenge) =
+                authenticator.challenge(&token, response.status(), response.headers())
+            else {
+                return Ok(response);
+            };
+            // Some servers give a bare 401 for a session that they have forgotten.
+            let may_log_in = is_wanted && !(has_session && challenge.header.is_none());
+            let renewal = authenticator.answer(token, challenge, sent_at, may_log_in);
+            if renewals == MAX_RENEWALS || !Box::pin(renewal).await? {
+                return Ok(response);
+            }
+            renewals += 1;
+        }
+    }
+
+    /// The server's authenticator, if it uses OAuth.
+    #[cfg(feature = "oauth")]
+    pub(crate) fn authenticator(&self) -> Option<&Arc<Authenticator>> {
+        match &self.credentials {
+            Credentials::OAuth(authenticator) => Some(authenticator),
+            _ => None,
+        }
+    }
+
+    /// The headers of the server's answer to a request with no token.
+    #[cfg(feature = "oauth")]
+    pub(crate) async fn knock(&self) -> Result<HeaderMap, Error> {
+        use http::header::{ACCEPT, CONTENT_TYPE};
+
+        let mut headers = HeaderMap::new();
+        let accepted = HeaderValue::from_static("application/json, text/event-stream");
+        headers.insert(ACCEPT, accepted);
+        let (method, body) = if self.is_sse() {
+            (Method::GET, "")
+        } else {
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+            (
+                Method::POST,
+                r#"{"jsonrpc":"2.0","id":0,"method":"tools/list"}"#,
+            )
+        };
+        let response = self.send_as_given(method, &self.uri, headers, body.into());
+        Ok(response.await?.into_parts().0.headers)
+    }
+
+    #[cfg(feature = "oauth")]
+    fn is_sse(&self) -> bool {
+        let target = &self.context.server().endpoint.target;
+        matches!(target, crate::server::Target::Sse(_))
+    }
+
+    async fn send_as_given(
+        &self,
+        method: Method,
+        uri: &Uri,
+        mut headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response, Error> {
         for (name, value) in &self.headers {
             headers.entry(name).or_insert_with(|| value.clone());
         }
@@ -112,21 +211,22 @@ fn parse_address(url: &str, context: &Context) -> Result<Uri, String> {
 fn declared_headers(context: &Context) -> Result<HeaderMap, Error> {
     let endpoint = &context.server().endpoint;
     let mut headers = HeaderMap::new();
-    let agent = concat!("mcp-bindgen/", env!("CARGO_PKG_VERSION"));
-    headers.insert(USER_AGENT, HeaderValue::from_static(agent));
+    headers.insert(USER_AGENT, HeaderValue::from_static(AGENT));
+    let expander = endpoint.expander(&context.secrets);
     for (name, value) in &endpoint.headers {
         let invalid = |part: &str| {
+            let name = name.unexpanded();
             let message = format!("the {part} of the header {name:?} is not valid in HTTP");
             Error::new(ErrorKind::Config, message)
         };
-        let text = endpoint.expander(&context.secrets).string(value)?;
+        let text = expander.string(value)?;
         // The last word of `Bearer …` or `Basic …` may be echoed alone.
         let last_word = text.split_whitespace().next_back().unwrap_or_default();
         context.secrets.add_suspect(last_word);
         let mut value = HeaderValue::try_from(text.trim()).map_err(|_| invalid("value"))?;
         value.set_sensitive(true);
         headers.insert(
-            HeaderName::try_from(name).map_err(|_| invalid("name"))?,
+            HeaderName::try_from(expander.string(name)?).map_err(|_| invalid("name"))?,
             value,
         );
     }
@@ -134,7 +234,7 @@ fn declared_headers(context: &Context) -> Result<HeaderMap, Error> {
 }
 
 /// Only 307 and 308 keep a request's method and body.
-fn redirect(from: &Uri, response: &Response) -> Option<Uri> {
+pub(super) fn redirect(from: &Uri, response: &Response) -> Option<Uri> {
     let (StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) = response.status()
     else {
         return None;

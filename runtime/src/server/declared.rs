@@ -38,10 +38,17 @@ impl Declared<'_> {
         let mut server = Server::at(self.target()).name(self.name);
 
         let endpoint = &mut server.endpoint;
-        endpoint.headers = templates(self.headers);
-        endpoint.credential = self.bearer.map(Text::template).map(Credential::Token);
+        let header = |&(name, value)| (Text::template(name), Text::template(value));
+        endpoint.headers = self.headers.iter().map(header).collect();
+        let bearer = self.bearer.map(Text::template).map(Credential::Token);
+        endpoint.credential = bearer.or(self.oauth.map(|_| Credential::OAuth));
+        #[cfg(feature = "oauth")]
+        if let Some(keys) = self.oauth {
+            endpoint.oauth = crate::OAuth::from_keys(keys.iter().copied());
+        }
         endpoint.args = self.args.iter().copied().map(Text::template).collect();
-        endpoint.env = templates(self.env);
+        let variable = |&(name, value): &(&str, _)| (name.to_owned(), Text::template(value));
+        endpoint.env = self.env.iter().map(variable).collect();
         endpoint.cwd = self.cwd.map(Text::template);
         endpoint.inherit_env = self.inherit_env;
 
@@ -67,12 +74,8 @@ impl Declared<'_> {
                 name: self.name.to_owned(),
                 file: self.config.map(Text::template),
                 crate_dir: self.crate_dir.map(Path::to_owned),
+                sse: self.sse,
             }),
         }
     }
-}
-
-fn templates(pairs: &[(&str, &str)]) -> Vec<(String, Text)> {
-    let pair = |&(name, value): &(&str, &str)| (name.to_owned(), Text::template(value));
-    pairs.iter().map(pair).collect()
 }

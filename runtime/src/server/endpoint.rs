@@ -32,19 +32,23 @@ pub(crate) enum Target {
 }
 
 #[derive(Clone)]
-#[allow(dead_code)]
 pub(crate) struct ConfigEntry {
     pub(crate) name: String,
     /// `None` for the default file.
     pub(crate) file: Option<Text>,
     /// The declaring crate's folder, where the command knows it.
     pub(crate) crate_dir: Option<PathBuf>,
+    /// The declaration says that the entry's address speaks HTTP+SSE.
+    pub(crate) sse: bool,
 }
 
 #[derive(Clone)]
 pub(crate) enum Credential {
     Token(Text),
     Callback(TokenCallback),
+    OAuth,
+    /// A config entry that names no credential logs in if its server turns out to offer that.
+    OAuthIfOffered,
 }
 
 #[derive(Clone)]
@@ -54,10 +58,15 @@ pub(crate) struct Endpoint {
     pub(crate) env: Vec<(String, Text)>,
     pub(crate) cwd: Option<Text>,
     pub(crate) inherit_env: bool,
-    pub(crate) headers: Vec<(String, Text)>,
+    pub(crate) headers: Vec<(Text, Text)>,
     pub(crate) credential: Option<Credential>,
     /// What a config file adds to the environment that templates read.
     pub(crate) variables: HashMap<String, String>,
+    /// The config file that all this came from.
+    pub(crate) config_file: Option<PathBuf>,
+    /// Has no effect unless `credential` is OAuth.
+    #[cfg(feature = "oauth")]
+    pub(crate) oauth: crate::OAuth,
 }
 
 impl Endpoint {
@@ -71,7 +80,15 @@ impl Endpoint {
             headers: Vec::new(),
             credential: None,
             variables: HashMap::new(),
+            config_file: None,
+            #[cfg(feature = "oauth")]
+            oauth: crate::OAuth::new(),
         }
+    }
+
+    pub(crate) fn has_authorization_header(&self) -> bool {
+        let mut names = self.headers.iter().map(|(name, _)| name.unexpanded());
+        names.any(|name| name.eq_ignore_ascii_case("authorization"))
     }
 
     pub(crate) fn expander<'a>(&'a self, secrets: &'a Secrets) -> Expander<'a> {

@@ -54,6 +54,15 @@ impl Server {
         }
     }
 
+    /// The server with its config entry, if it has one, read and filled in.
+    pub(crate) fn resolved(&self) -> Result<Self, Error> {
+        #[cfg(feature = "config")]
+        if let Target::Config(entry) = &self.endpoint.target {
+            return crate::config::resolve(self, entry);
+        }
+        Ok(self.clone())
+    }
+
     /// A server that speaks streamable HTTP.
     pub fn http(url: impl Into<String>) -> Self {
         Self::at(Target::Http(Text::literal(url.into())))
@@ -75,6 +84,7 @@ impl Server {
             name: name.into(),
             file: Some(Text::literal(path.as_ref())),
             crate_dir: None,
+            sse: false,
         }))
     }
 
@@ -144,8 +154,8 @@ impl Server {
 
     /// Sets a header on every HTTP request.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        let value = Text::literal(value.into());
-        self.endpoint.headers.push((name.into(), value));
+        let header = (Text::literal(name.into()), Text::literal(value.into()));
+        self.endpoint.headers.push(header);
         self
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::env::{self, VarError};
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use crate::secrets::Secrets;
 use crate::{Error, ErrorKind};
@@ -13,6 +14,10 @@ use crate::{Error, ErrorKind};
 pub(crate) enum Text {
     Literal(OsString),
     Template(String),
+    /// A template for a path, which starts at this folder if it turns out relative.
+    Path(PathBuf, String),
+    /// The same, except that a bare name is left for the system to find.
+    Program(PathBuf, String),
 }
 
 impl Text {
@@ -24,11 +29,16 @@ impl Text {
         Self::Template(text.to_owned())
     }
 
+    /// The value of an environment variable.
+    pub(crate) fn variable(name: &str) -> Self {
+        Self::Template(format!("${{{name}}}"))
+    }
+
     /// As it was written.
     pub(crate) fn unexpanded(&self) -> String {
         match self {
             Self::Literal(text) => text.to_string_lossy().into_owned(),
-            Self::Template(text) => text.clone(),
+            Self::Template(text) | Self::Path(_, text) | Self::Program(_, text) => text.clone(),
         }
     }
 }
@@ -45,6 +55,14 @@ impl Expander<'_> {
         match text {
             Text::Literal(text) => Ok(text.clone()),
             Text::Template(text) => self.expand(text).map(OsString::from),
+            Text::Path(folder, text) => Ok(folder.join(self.expand(text)?).into()),
+            Text::Program(folder, text) => {
+                let program = self.expand(text)?;
+                Ok(match Path::new(&program).components().count() {
+                    0 | 1 => program.into(),
+                    _ => folder.join(program).into(),
+                })
+            }
         }
     }
 

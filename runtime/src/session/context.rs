@@ -1,11 +1,12 @@
 //! What outlives a session, and is handed to the next.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
+use crate::logins::Logins;
 use crate::secrets::Secrets;
 use crate::wire::ProgressRoutes;
 use crate::{Era, Server, background};
@@ -20,6 +21,7 @@ pub(crate) struct Knowledge {
     /// Whether anyone has asked to hear of that.
     pub(crate) follows_changes: AtomicBool,
     pub(crate) sessions_opened: AtomicU64,
+    pub(crate) logins: Logins,
 }
 
 /// What the sessions of one identity share: the program's own, or one end user's.
@@ -29,8 +31,8 @@ pub(crate) struct Context {
     pub(crate) user: Option<Arc<str>>,
     pub(crate) secrets: Arc<Secrets>,
     pub(crate) progress: Arc<ProgressRoutes>,
-    /// Above zero while a person is logging in, which no limit on connecting should cut short.
-    pub(crate) logins_under_way: AtomicUsize,
+    #[cfg(feature = "oauth")]
+    pub(crate) authenticator: std::sync::OnceLock<Arc<crate::oauth::Authenticator>>,
 }
 
 impl Context {
@@ -45,7 +47,8 @@ impl Context {
             user,
             secrets: Arc::default(),
             progress: Arc::default(),
-            logins_under_way: AtomicUsize::new(0),
+            #[cfg(feature = "oauth")]
+            authenticator: std::sync::OnceLock::new(),
         }
     }
 
@@ -59,15 +62,11 @@ impl Context {
         duration: Duration,
         work: impl Future<Output = T>,
     ) -> Option<T> {
-        let mut work = std::pin::pin!(work);
-        let mut was_logging_in = false;
-        loop {
-            let output = background::within(duration, &mut work).await;
-            let is_logging_in = self.logins_under_way.load(Ordering::Relaxed) > 0;
-            if output.is_some() || !(is_logging_in || was_logging_in) {
-                return output;
-            }
-            was_logging_in = is_logging_in;
+        let deadline = background::deadline_after(Instant::now(), duration);
+        tokio::select! {
+            biased;
+            output = work => Some(output),
+            () = self.knowledge.logins.expiry(deadline, duration) => None,
         }
     }
 }

@@ -45,7 +45,8 @@ struct Setback {
 
 pub(crate) async fn open(context: &Arc<Context>) -> Result<Session, Error> {
     let timeout = context.server().options.connect_timeout();
-    let opened = context.within(timeout, open_in_any_era(context)).await;
+    let opening = context.knowledge.logins.around(|| open_in_any_era(context));
+    let opened = context.within(timeout, opening).await;
     let opened = opened.unwrap_or_else(|| {
         let message = format!("the server did not answer within {timeout:?} of connecting");
         Err(Error::new(ErrorKind::Connect, message))

@@ -1,0 +1,266 @@
+//! The HTTP requests of rmcp's OAuth client, sent over our own sockets.
+//!
+//! Their addresses come from the server, so each is checked before it is used. None carries the
+//! server's declared headers.
+
+use std::net::IpAddr;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{PROXY_AUTHORIZATION, USER_AGENT};
+use http::{HeaderValue, Method, StatusCode};
+use http_body_util::Full;
+use rmcp::transport::auth::{
+    OAuthAddressPolicy, OAuthHttpClient, OAuthHttpClientFuture, OAuthHttpRequest,
+};
+use serde_json::Value;
+use url::{Host, Url, form_urlencoded};
+
+use super::connector::Sockets;
+use super::{body, requester};
+use crate::background::{self, lock};
+use crate::error::{Recovery, chain};
+use crate::{Error, ErrorKind};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_BODY_BYTES: usize = 1 << 20;
+
+pub(crate) struct OAuthClient {
+    server: Url,
+    resource_on_refresh: bool,
+    seen: Mutex<Seen>,
+}
+
+/// What rmcp reads and does not pass on.
+#[derive(Default, Clone)]
+pub(crate) struct Seen {
+    /// The identifier in the server's resource metadata.
+    pub(crate) resource: Option<String>,
+    /// Why the last request got no answer.
+    pub(crate) failure: Option<Error>,
+    /// The status of the last answer.
+    pub(crate) status: Option<StatusCode>,
+    /// The OAuth error code in it.
+    pub(crate) code: Option<String>,
+}
+
+impl OAuthClient {
+    pub(crate) fn new(server: Url, resource_on_refresh: bool) -> Self {
+        Self {
+            server,
+            resource_on_refresh,
+            seen: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn seen(&self) -> Seen {
+        lock(&self.seen).clone()
+    }
+
+    /// Refuses an address that would expose credentials, or lead from a public server into the
+    /// user's own network.
+    pub(crate) async fn check(&self, url: &Url) -> Result<(), Error> {
+        if url.origin() == self.server.origin() {
+            return Ok(());
+        }
+        let refused = |cause: &str| {
+            let (scheme, host) = (url.scheme(), url.host_str().unwrap_or_default());
+            let message = format!("the server sends logins to {scheme}://{host}, which {cause}");
+            Err(Error::new(ErrorKind::Auth, message))
+        };
+        if !is_as_secure(&self.server, url) {
+            return refused("is not https");
+        }
+        if url.host() != self.server.host() {
+            let (ours, theirs) = (addresses(&self.server).await, addresses(url).await);
+            if !may_lead_to(&self.server, &ours, &theirs) {
+                return refused("is a local address, while the server's own is not");
+            }
+        }
+        Ok(())
+    }
+
+    async fn exchange(
+        &self,
+        request: http::Request<Vec<u8>>,
+    ) -> Result<http::Response<Vec<u8>>, Error> {
+        let (mut head, mut content) = request.into_parts();
+        let url = Url::parse(&head.uri.to_string());
+        let url = url.map_err(|error| {
+            Error::new(
+                ErrorKind::Auth,
+                format!("an OAuth address is not a URL: {error}"),
+            )
+        })?;
+        self.check(&url).await?;
+        if !self.resource_on_refresh {
+            content = without_resource_on_refresh(content);
+        }
+        let sockets = Sockets::new(&head.uri, false)?;
+        let agent = HeaderValue::from_static(requester::AGENT);
+        head.headers.insert(USER_AGENT, agent);
+        let proxy = sockets.proxy_authorization.clone();
+        head.headers
+            .extend(proxy.map(|it| (PROXY_AUTHORIZATION, it)));
+
+        let content = Full::new(Bytes::from(content));
+        let send = async |head: http::request::Parts| {
+            let response = sockets.send(http::Request::from_parts(head, content.clone()));
+            response
+                .await
+                .map_err(|error| unreachable(&url, chain(&error)))
+        };
+        let mut response = send(head.clone()).await?;
+        // rmcp follows the redirects of a GET itself, within their origin.
+        if let (&Method::POST, Some(next)) =
+            (&head.method, requester::redirect(&head.uri, &response))
+        {
+            head.uri = next;
+            response = send(head).await?;
+        }
+        let mut answer = http::Response::new(Vec::new());
+        *answer.status_mut() = response.status();
+        *answer.headers_mut() = response.headers().clone();
+        // A server may answer a GET of its own address with a stream that never ends.
+        if !body::is_event_stream(&response) {
+            let content = body::whole(response, MAX_BODY_BYTES).await;
+            *answer.body_mut() = content.map_err(|error| unreachable(&url, error.message()))?;
+        }
+        Ok(answer)
+    }
+
+    fn note(&self, outcome: &mut Result<http::Response<Vec<u8>>, Error>) {
+        let mut seen = lock(&self.seen);
+        (seen.status, seen.code) = (None, None);
+        seen.failure = outcome.as_ref().err().cloned();
+        let Ok(response) = outcome else { return };
+        let json: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+        if let Some(resource) = json["resource"]
+            .as_str()
+            .filter(|_| json.get("access_token").is_none())
+        {
+            seen.resource = Some(resource.to_owned());
+        }
+        seen.code = json["error"].as_str().map(str::to_owned);
+        // GitHub and Slack report a refused grant with a 200.
+        if seen.code.is_some()
+            && json.get("access_token").is_none()
+            && response.status().is_success()
+        {
+            *response.status_mut() = StatusCode::BAD_REQUEST;
+        }
+        seen.status = Some(response.status());
+    }
+}
+
+impl OAuthHttpClient for OAuthClient {
+    fn execute(&self, request: OAuthHttpRequest) -> OAuthHttpClientFuture<'_> {
+        Box::pin(async move {
+            let host = request.request.uri().host().unwrap_or_default().to_owned();
+            let outcome = background::within(TIMEOUT, self.exchange(request.request)).await;
+            let mut outcome = outcome.unwrap_or_else(|| {
+                let message = format!("{host} did not answer within {TIMEOUT:?}");
+                Err(Error::new(ErrorKind::Connect, message))
+            });
+            self.note(&mut outcome);
+            Ok(outcome?)
+        })
+    }
+}
+
+fn unreachable(url: &Url, cause: impl std::fmt::Display) -> Error {
+    let message = format!(
+        "no answer from {}: {cause}",
+        url.origin().ascii_serialization()
+    );
+    Error::new(ErrorKind::Connect, message).with_recovery(Recovery::BACK_OFF)
+}
+
+/// Plain HTTP is for a server that is itself reached that way, as in development.
+fn is_as_secure(server: &Url, url: &Url) -> bool {
+    url.scheme() == "https" || (url.scheme() == "http" && server.scheme() == "http")
+}
+
+/// None where only a proxy can resolve the name.
+async fn addresses(url: &Url) -> Vec<IpAddr> {
+    match url.host() {
+        Some(Host::Ipv4(address)) => vec![address.into()],
+        Some(Host::Ipv6(address)) => vec![address.into()],
+        Some(Host::Domain(name)) => {
+            let found = tokio::net::lookup_host((name, 0)).await;
+            found.into_iter().flatten().map(|it| it.ip()).collect()
+        }
+        None => Vec::new(),
+    }
+}
+
+/// rmcp's rule, except that a server inside a private network may be known by a name.
+fn may_lead_to(server: &Url, ours: &[IpAddr], theirs: &[IpAddr]) -> bool {
+    let strict = OAuthAddressPolicy::new(server);
+    let is_inside = !ours.is_empty()
+        && ours
+            .iter()
+            .all(|&it| it.is_loopback() || !strict.allows_resolved_ip(it));
+    let policy = if is_inside {
+        strict.allowing_private_addresses()
+    } else {
+        strict
+    };
+    theirs
+        .iter()
+        .all(|&address| policy.allows_resolved_ip(address))
+}
+
+fn without_resource_on_refresh(form: Vec<u8>) -> Vec<u8> {
+    let mut fields = form_urlencoded::parse(&form);
+    if !fields.any(|(name, value)| name == "grant_type" && value == "refresh_token") {
+        return form;
+    }
+    let kept = form_urlencoded::parse(&form).filter(|(name, _)| name != "resource");
+    form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(kept)
+        .finish()
+        .into_bytes()
+}
+
+/// These judge addresses as values; nothing is resolved or contacted.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PUBLIC: &str = "203.0.113.7";
+    const PRIVATE: &str = "10.0.0.7";
+    const LOOPBACK: &str = "127.0.0.1";
+
+    fn url(text: &str) -> Url {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn only_a_server_inside_a_network_leads_further_into_it() {
+        let leads = |server: &str, ours: &str, theirs: &str| {
+            may_lead_to(
+                &url(server),
+                &[ours.parse().unwrap()],
+                &[theirs.parse().unwrap()],
+            )
+        };
+        assert!(leads("https://mcp.example", PUBLIC, PUBLIC));
+        assert!(!leads("https://mcp.example", PUBLIC, PRIVATE));
+        assert!(!leads("https://mcp.example", PUBLIC, LOOPBACK));
+        assert!(leads("https://mcp.example", PRIVATE, PRIVATE));
+        assert!(!leads("https://mcp.example", PRIVATE, LOOPBACK));
+        assert!(leads("http://localhost", LOOPBACK, LOOPBACK));
+        assert!(leads("http://localhost", LOOPBACK, PRIVATE));
+    }
+
+    #[test]
+    fn an_https_server_cannot_downgrade_a_login() {
+        let (secure, plain) = (url("https://mcp.example"), url("http://localhost"));
+        assert!(is_as_secure(&secure, &url("https://login.example")));
+        assert!(!is_as_secure(&secure, &url("http://login.example")));
+        assert!(is_as_secure(&plain, &url("http://localhost:1")));
+        assert!(!is_as_secure(&plain, &url("file:///login")));
+    }
+}

@@ -1,0 +1,124 @@
+//! One server's place in the token store.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::{Arc, Mutex, Weak};
+
+use sha2::{Digest, Sha256};
+use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
+
+use super::record::{Record, Unreadable};
+use super::{TokenStore, failure};
+use crate::background::{self, lock};
+use crate::{Error, ErrorKind};
+
+const NAME_CHARS: usize = 40;
+const DIGEST_DIGITS: usize = 24;
+
+pub(super) struct Account {
+    store: Arc<dyn TokenStore>,
+    key: String,
+    /// How to log in, for messages.
+    remedy: String,
+}
+
+/// The right to change an account's record.
+pub(super) struct Locked {
+    _across_processes: Box<dyn Any + Send>,
+    _in_this_process: OwnedMutexGuard<()>,
+}
+
+impl Account {
+    /// The name is part of the key, so that two entries for one address are two accounts.
+    pub(super) fn new(store: Arc<dyn TokenStore>, name: &str, url: &str, remedy: String) -> Self {
+        let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
+        let readable: String = name.chars().take(NAME_CHARS).map(plain).collect();
+        let digest = format!("{:x}", Sha256::digest(format!("{name}\n{url}")));
+        let key = format!("{readable}-{}", &digest[..DIGEST_DIGITS]);
+        Self { store, key, remedy }
+    }
+
+    /// Says why a person is needed, and what they should do.
+    pub(super) fn needs_login(&self, cause: impl std::fmt::Display) -> Error {
+        failure(format!("{cause}; {}", self.remedy)).with_needs_login()
+    }
+
+    pub(super) async fn read(&self) -> Result<Record, Error> {
+        let text = self.with_store(|store, key| store.load(key)).await?;
+        let key = &self.key;
+        match text.as_deref().map(Record::parse) {
+            None => Ok(Record::new()),
+            Some(Ok(record)) => Ok(record),
+            Some(Err(Unreadable::Damaged(cause))) => {
+                Err(self.needs_login(format!("the stored login `{key}` is damaged: {cause}")))
+            }
+            Some(Err(Unreadable::TooNew(format))) => Err(failure(format!(
+                "the stored login `{key}` has format {format}, which is too new; upgrade mcp-bindgen"
+            ))),
+        }
+    }
+
+    /// The record for a new login to go into, which replaces a damaged one.
+    pub(super) async fn read_or_start_over(&self) -> Result<Record, Error> {
+        match self.read().await {
+            Err(error) if error.needs_login() => Ok(Record::new()),
+            record => record,
+        }
+    }
+
+    pub(super) async fn lock(&self) -> Result<Locked, Error> {
+        let in_this_process = mutex_of(&self.key).lock_owned().await;
+        Ok(Locked {
+            _across_processes: self.with_store(|store, key| store.lock(key)).await?,
+            _in_this_process: in_this_process,
+        })
+    }
+
+    /// The lock is held until the record is written, even if the caller stops waiting.
+    pub(super) async fn write(&self, record: &Record, locked: Locked) -> Result<(), Error> {
+        let text = record.to_text();
+        self.with_store(move |store, key| {
+            let _locked = locked;
+            store.save(key, &text)
+        })
+        .await
+    }
+
+    pub(super) async fn delete(&self) -> Result<bool, Error> {
+        let Some(text) = self.with_store(|store, key| store.load(key)).await? else {
+            return Ok(false);
+        };
+        // A refresh that is under way would otherwise put the login back.
+        let _locked = self.lock().await?;
+        self.with_store(|store, key| store.delete(key)).await?;
+        Ok(!Record::parse(&text).is_ok_and(|record| record.logins().is_empty()))
+    }
+
+    async fn with_store<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn TokenStore, &str) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, Error> {
+        let (store, key) = (Arc::clone(&self.store), self.key.clone());
+        let outcome = background::handle()
+            .spawn_blocking(move || work(&*store, &key))
+            .await;
+        let outcome = outcome.unwrap_or_else(|_| Err(io::Error::other("it panicked")));
+        outcome.map_err(|error| {
+            Error::new(
+                ErrorKind::Config,
+                format!("the token store failed: {error}"),
+            )
+        })
+    }
+}
+
+fn mutex_of(key: &str) -> Arc<AsyncMutex<()>> {
+    static IN_USE: Mutex<BTreeMap<String, Weak<AsyncMutex<()>>>> = Mutex::new(BTreeMap::new());
+
+    let mut in_use = lock(&IN_USE);
+    in_use.retain(|_, mutex| mutex.strong_count() > 0);
+    let mutex = in_use.get(key).and_then(Weak::upgrade).unwrap_or_default();
+    in_use.insert(key.to_owned(), Arc::downgrade(&mutex));
+    mutex
+}

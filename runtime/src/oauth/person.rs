@@ -1,0 +1,166 @@
+//! The part of a login that a person does.
+
+use std::future::pending;
+use std::io::{IsTerminal, Write, stderr, stdin};
+use std::sync::Arc;
+
+use tokio::sync::{Mutex, MutexGuard, oneshot};
+use url::Url;
+
+use super::callback::{Callback, Redirect};
+use super::settings::{Browser, Settings};
+use super::{failure, paste};
+use crate::error::{Plain, chain};
+use crate::{Error, background};
+
+/// Who started a login.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Occasion {
+    /// The user, or the program on their behalf.
+    Asked,
+    /// A call that the server refused.
+    Needed,
+}
+
+pub(super) fn is_available(settings: &Settings, occasion: Occasion) -> bool {
+    settings.interactive.unwrap_or_else(|| {
+        occasion == Occasion::Asked || settings.browser.is_some() || is_at_terminal()
+    })
+}
+
+fn is_at_terminal() -> bool {
+    stdin().is_terminal() && stderr().is_terminal()
+}
+
+/// Makes logins that would share the terminal or a port take turns.
+pub(super) async fn attention(settings: &Settings) -> Option<MutexGuard<'static, ()>> {
+    static ATTENTION: Mutex<()> = Mutex::const_new(());
+
+    let port = Url::parse(&settings.redirect_uri)
+        .ok()
+        .and_then(|it| it.port());
+    if settings.browser.is_some() && port.is_none_or(|port| port == 0) {
+        return None;
+    }
+    Some(ATTENTION.lock().await)
+}
+
+/// One trip to the login page and back.
+pub(super) struct Visit<'a> {
+    server: &'a str,
+    settings: &'a Settings,
+    callback: Callback,
+    may_read_input: bool,
+}
+
+impl<'a> Visit<'a> {
+    pub(super) async fn prepare(
+        server: &'a str,
+        settings: &'a Settings,
+        occasion: Occasion,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            server,
+            settings,
+            callback: Callback::listen(&settings.redirect_uri).await?,
+            // Only on Unix can a read be given up, which a program that goes on running needs.
+            may_read_input: occasion == Occasion::Asked || (cfg!(unix) && is_at_terminal()),
+        })
+    }
+
+    pub(super) fn redirect_uri(&self) -> &str {
+        &self.callback.redirect_uri
+    }
+
+    /// Shows the person `page`, and waits for them to approve.
+    pub(super) async fn make(self, page: &str, issuer: &str) -> Result<Redirect, Error> {
+        let query = page.split_once('?').unwrap_or_default().1;
+        let fields = url::form_urlencoded::parse(query.as_bytes());
+        let state = fields
+            .filter(|(name, _)| name == "state")
+            .last()
+            .unwrap_or_default()
+            .1;
+        let shown = async {
+            let redirect = match &self.settings.browser {
+                Some(browser) => show_with(browser, page, &state).await?,
+                None => self.show(page, &state).await,
+            };
+            match redirect {
+                Some(redirect) => Ok(redirect),
+                None if self.callback.is_listening() => pending().await,
+                None => Err(failure(
+                    "the `redirect_uri` is not on this machine, and nobody gave the address that the browser ended at",
+                )),
+            }
+        };
+        let timeout = self.settings.login_timeout;
+        let redirect = tokio::select! {
+            biased;
+            redirect = self.callback.redirect(&state) => redirect,
+            redirect = shown => redirect?,
+            () = background::sleep(timeout) => {
+                return Err(failure(format!("nobody finished the login within {timeout:?}")).with_needs_login());
+            }
+        };
+        let cause = match &redirect.issuer {
+            _ if redirect.refusal.is_empty() => return Ok(redirect),
+            Some(sender) if sender != issuer => "the answer came from another issuer".to_owned(),
+            _ => redirect.refusal.join(": "),
+        };
+        Err(failure(format!("the login was not approved: {cause}")).with_needs_login())
+    }
+
+    async fn show(&self, page: &str, state: &str) -> Option<Redirect> {
+        let server = Plain(self.server);
+        say(format_args!(
+            "To log in to `{server}`, open this address in a browser:\n\n    {page}\n"
+        ));
+        let page = page.to_owned();
+        // A browser in the terminal holds its thread, and with none the printed address serves.
+        drop(std::thread::Builder::new().spawn(move || webbrowser::open(&page)));
+        if !self.may_read_input {
+            return None;
+        }
+        say(format_args!(
+            "If the browser is on another machine, paste the address that it ends at here."
+        ));
+        loop {
+            let line = paste::line().await?;
+            match Redirect::parse(&line, state) {
+                Some(redirect) => return Some(redirect),
+                None if line.trim().is_empty() => {}
+                None => say(format_args!(
+                    "That is not the answer to this login. Paste the whole address, which starts with {}",
+                    self.redirect_uri()
+                )),
+            }
+        }
+    }
+}
+
+async fn show_with(browser: &Browser, page: &str, state: &str) -> Result<Option<Redirect>, Error> {
+    let (browser, page) = (Arc::clone(browser), page.to_owned());
+    let (mut sender, shown) = oneshot::channel();
+    background::handle().spawn_blocking(move || {
+        background::handle().block_on(async {
+            tokio::select! {
+                address = browser(page) => drop(sender.send(address)),
+                () = sender.closed() => {}
+            }
+        });
+    });
+    let address = shown.await.unwrap_or_else(|_| Err("it panicked".into()));
+    let address =
+        address.map_err(|error| failure(chain(&*error)).context("the browser step failed"))?;
+    let foreign =
+        || failure("the browser step gave an address that is not the answer to this login");
+    address
+        .map(|it| Redirect::parse(&it, state).ok_or_else(foreign))
+        .transpose()
+}
+
+/// Unlike `eprintln!`, this bears a closed standard error.
+fn say(line: std::fmt::Arguments<'_>) {
+    drop(writeln!(stderr(), "{line}"));
+}

@@ -1,0 +1,120 @@
+//! What is stored for one server. `tests/auth/fixtures` has a file of each format.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+const FORMAT: u64 = 1;
+
+/// A token is renewed this many seconds before it expires, or halfway if its life is short.
+const RENEWAL_MARGIN: u64 = 30;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    format: u64,
+    /// One for each issuer, the latest first.
+    logins: Vec<Login>,
+    /// Scopes that a program was refused for lacking, for the next login to ask for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) wanted_scopes: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Login {
+    pub(super) issuer: String,
+    /// The `WWW-Authenticate` header that led to the issuer.
+    pub(super) challenge: Option<String>,
+    pub(super) client_id: String,
+    /// Only a secret that registration gave. One from the user's settings stays there.
+    pub(super) client_secret: Option<String>,
+    /// Those asked for, and those granted.
+    pub(super) scopes: Vec<String>,
+    pub(super) access_token: String,
+    pub(super) refresh_token: Option<String>,
+    /// In seconds since 1970, like `expires_at`.
+    pub(super) issued_at: u64,
+    pub(super) expires_at: Option<u64>,
+}
+
+pub(super) enum Unreadable {
+    Damaged(String),
+    TooNew(u64),
+}
+
+impl Record {
+    pub(super) fn new() -> Self {
+        Self {
+            format: FORMAT,
+            logins: Vec::new(),
+            wanted_scopes: Vec::new(),
+        }
+    }
+
+    /// The parser's own messages can quote a token, so only the place of a fault is told.
+    pub(super) fn parse(text: &str) -> Result<Self, Unreadable> {
+        let json: Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+                Unreadable::Damaged(format!("it is not JSON, at line {}", error.line()))
+            })?;
+        if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
+            return Err(Unreadable::TooNew(format));
+        }
+        serde_path_to_error::deserialize(json).map_err(|error| {
+            Unreadable::Damaged(format!("a value is missing or wrong at `{}`", error.path()))
+        })
+    }
+
+    pub(super) fn to_text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("texts and numbers serialise") + "\n"
+    }
+
+    pub(super) fn logins(&self) -> &[Login] {
+        &self.logins
+    }
+
+    pub(super) fn put(&mut self, login: Login) {
+        self.wanted_scopes
+            .retain(|scope| !login.scopes.contains(scope));
+        self.logins.retain(|other| other.issuer != login.issuer);
+        self.logins.insert(0, login);
+    }
+}
+
+impl Login {
+    /// When to get a new token without waiting for the server to refuse this one.
+    pub(super) fn renew_at(&self) -> u64 {
+        self.expires_at.map_or(u64::MAX, |expires_at| {
+            let life = expires_at.saturating_sub(self.issued_at);
+            expires_at - RENEWAL_MARGIN.min(life / 2)
+        })
+    }
+
+    pub(super) fn is_due(&self) -> bool {
+        self.renew_at() <= now()
+    }
+
+    pub(super) fn has_expired(&self) -> bool {
+        self.expires_at
+            .is_some_and(|expires_at| expires_at <= now())
+    }
+
+    pub(super) fn covers(&self, scopes: &[String]) -> bool {
+        scopes.iter().all(|scope| self.scopes.contains(scope))
+    }
+}
+
+pub(super) fn now() -> u64 {
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |since| since.as_secs())
+}
+
+/// Adds the scopes that `scopes` lacks, in their order.
+pub(super) fn widen(scopes: &mut Vec<String>, more: &[String]) {
+    for scope in more {
+        if !scopes.contains(scope) {
+            scopes.push(scope.clone());
+        }
+    }
+}
