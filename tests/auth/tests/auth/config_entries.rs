@@ -1,0 +1,277 @@
+//! The keys of one entry, judged by what reaches the server.
+
+use std::time::Duration;
+
+use mcp_bindgen::{Connection, ErrorKind, Server, Value, json};
+use mcp_bindgen_auth_tests::{CLIENT_ID, CLIENT_SECRET, Rules};
+use test_servers::{Act, Era, Spec, TestServer};
+
+use crate::support::{
+    PROGRAM, Project, Setup, assert_says, call_once, describing, echo, free_port, person, run,
+};
+
+async fn described(server: Server) -> Value {
+    call_once(server).await.unwrap().json().unwrap()
+}
+
+#[tokio::test]
+async fn every_spelling_of_transport_and_address_works() {
+    let (server, project) = (TestServer::http(describing()), Project::new());
+    let (url, sse, headers) = (server.url(), server.sse_url(), json!({ "X-Team": 7 }));
+    let entries = [
+        json!({ "type": "http", "url": url, "headers": headers }),
+        json!({ "type": "Streamable-HTTP", "serverUrl": url, "headers": headers }),
+        json!({ "transport": "streamable_http", "httpUrl": url, "headers": headers }),
+        json!({ "transportType": "streamableHttp", "url": url, "command": "", "http_headers": headers }),
+        json!({ "type": "remote", "url": url, "headers": headers, "env": null, "_url": "old" }),
+        json!({ "transport": { "type": "http", "url": url, "headers": headers } }),
+        json!({ "type": "sse", "url": sse, "headers": headers }),
+        json!({ "url": sse, "headers": headers }),
+    ];
+    for entry in entries {
+        let seen = described(project.configure("a.json", &entry)).await;
+        assert_eq!(seen["headers"]["x-team"], "7", "{entry}");
+    }
+}
+
+#[tokio::test]
+async fn a_faulty_entry_names_the_cause_and_no_value() {
+    let project = Project::new();
+    project.write("bad.env", "GOOD=1\nBAD=hunter2 and more\n");
+    let url = "http://127.0.0.1:${NEVER_SET_PORT}/mcp";
+    let cases = [
+        (json!({}), "neither a `command` nor a `url`"),
+        (
+            json!({ "command": "x", "url": url }),
+            "both a `command` and a `url`",
+        ),
+        (json!({ "type": "ws", "url": url }), "`ws` is not supported"),
+        (json!({ "type": "stdio", "url": url }), "needs a `command`"),
+        (json!({ "type": "sse", "command": "x" }), "needs a `url`"),
+        (
+            json!({ "url": url, "headers": ["hunter2"] }),
+            "`headers` must be an object",
+        ),
+        (
+            json!({ "url": url, "tool_timeout_sec": -1 }),
+            "`tool_timeout_sec` must be a number",
+        ),
+        (
+            json!({ "url": url, "disabled": "hunter2" }),
+            "`disabled` must be true or false",
+        ),
+        (
+            json!({ "url": url, "oauth": { "grant": "hunter2" } }),
+            "`grant` must be",
+        ),
+        (json!({ "url": url }), "`NEVER_SET_PORT` is not set"),
+        (
+            json!({ "url": "https://${input:host}/mcp?key=hunter2" }),
+            "`${input:host}`",
+        ),
+        (
+            json!({ "command": "x", "envFile": "none.env" }),
+            "`envFile`: cannot read",
+        ),
+        (
+            json!({ "command": "x", "envFile": "bad.env" }),
+            "bad.env:2:",
+        ),
+    ];
+    for (entry, expected) in cases {
+        let error = call_once(project.configure("a.json", &entry))
+            .await
+            .unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Config, "{error}");
+        assert_says(&error, expected);
+        assert!(!format!("{error:?}").contains("hunter2"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_child_starts_from_the_files_project() {
+    let (child, project) = (TestServer::stdio(PROGRAM, describing()), Project::new());
+    let ([mode, folder], root) = (child.args(), &project.root);
+    project.write(
+        "sub/.env",
+        "\u{feff}# ours\r\nFROM_FILE=\"a b\"\r\nBOTH=file\r\n",
+    );
+    let entry = json!({
+        "command": PROGRAM,
+        "args": [mode, folder, "${workspaceFolder}${/}x", 8080, "${FROM_FILE}", "$${kept}", "$HOME"],
+        "cwd": "sub",
+        "envFile": "${workspaceFolder}/sub/.env",
+        "env": { "BOTH": "entry", "DEBUG": true },
+    });
+    let seen = described(project.configure(".vscode/mcp.json", &entry)).await;
+    assert_eq!(seen["cwd"], json!(root.join("sub")));
+    let args = json!([root.join("x"), "8080", "a b", "${kept}", "$HOME"]);
+    assert!(
+        seen["args"]
+            .as_array()
+            .unwrap()
+            .ends_with(args.as_array().unwrap()),
+        "{seen}"
+    );
+    assert_eq!(
+        ["FROM_FILE", "BOTH", "DEBUG"].map(|name| &seen["env"][name]),
+        ["a b", "entry", "true"]
+    );
+
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(PROGRAM, root.join("sub/server")).unwrap();
+        let entry = json!({ "type": "local", "command": ["sub/server", mode, folder] });
+        let seen = described(project.configure(".mcp.json", &entry)).await;
+        assert_eq!(seen["cwd"], json!(root));
+    }
+}
+
+#[test]
+fn variables_come_from_the_environment() {
+    let (server, project) = (TestServer::http(describing()), Project::new());
+    let entry = json!({
+        "url": "http://127.0.0.1:${PORT}/mcp",
+        "headers": { "A": "${KEY}", "B": "${env:KEY}", "C": "${UNSET:-plain}", "D": "<$KEY>$1", "${NAME}": "e" },
+        "env_http_headers": { "F": "KEY" },
+        "bearer_token_env_var": "KEY",
+    });
+    for (file, bare) in [
+        (".mcp.json", "<$KEY>$1"),
+        (".gemini/settings.json", "<key>$1"),
+    ] {
+        let _ = project.configure(file, &entry);
+        let port = server.port().to_string();
+        let variables = [
+            ("PORT", &*port),
+            ("KEY", "key"),
+            ("NAME", "E"),
+            ("DECLARED", file),
+        ];
+        let seen = run(project.program("call").envs(variables)).unwrap();
+        let headers =
+            ["a", "b", "c", "d", "e", "f", "authorization"].map(|it| &seen["headers"][it]);
+        assert_eq!(
+            headers,
+            ["key", "key", "plain", bare, "e", "key", "Bearer key"]
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_child_inherits_only_the_variables_that_its_entry_names() {
+    let (child, project) = (TestServer::stdio(PROGRAM, describing()), Project::new());
+    std::os::unix::fs::symlink(PROGRAM, project.root.join("docker")).unwrap();
+    let [mode, folder] = child.args();
+    let entry = json!({
+        "command": "./docker",
+        "args": [mode, folder, "-e", "A", "-e", "UNSET"],
+        "env_vars": ["B", { "name": "C" }],
+    });
+    let _ = project.configure(".mcp.json", &entry);
+    let names = ["A", "B", "C", "D"];
+    let seen = run(project
+        .program("call")
+        .envs(names.map(|name| (name, "set"))))
+    .unwrap();
+    assert_eq!(
+        names.map(|name| seen["env"][name] == "set"),
+        [true, true, true, false]
+    );
+}
+
+#[tokio::test]
+async fn a_timeout_counts_only_where_its_unit_is_known() {
+    let slow = Spec::new().era(Era::Modern).on("echo", [Act::Sleep(300)]);
+    let (server, project) = (TestServer::http(slow), Project::new());
+    let with = |file, key: &str, value: f64| {
+        project.configure(file, &json!({ "url": server.url(), key: value }))
+    };
+    for (file, key, value) in [
+        ("a.json", "tool_timeout_sec", 0.05),
+        (".gemini/settings.json", "timeout", 50.0),
+    ] {
+        assert_says(
+            call_once(with(file, key, value)).await.unwrap_err(),
+            "timed out after 50ms",
+        );
+    }
+    call_once(with("a.json", "timeout", 0.05)).await.unwrap();
+    call_once(with("a.json", "timeout_ms", 50.0).timeout(Duration::from_secs(60)))
+        .await
+        .unwrap();
+}
+
+#[tokio::test]
+async fn what_the_program_sets_goes_over_the_file() {
+    let (server, project) = (TestServer::http(describing()), Project::new());
+    let entry = json!({ "url": server.url(), "headers": { "A": "file", "B": "file", "Authorization": "Bearer file" } });
+    let seen = described(
+        project
+            .configure("a.json", &entry)
+            .header("B", "${ours}")
+            .bearer("ours"),
+    )
+    .await;
+    let headers = ["a", "b", "authorization"].map(|name| &seen["headers"][name]);
+    assert_eq!(headers, ["file", "${ours}", "Bearer ours"]);
+}
+
+#[tokio::test]
+async fn every_hosts_oauth_keys_are_read() {
+    let port = free_port();
+    let fixed = format!("http://localhost:{port}/callback");
+    let entries = [
+        json!({ "oauth": { "clientId": CLIENT_ID, "clientSecret": CLIENT_SECRET, "scopes": "read write", "callbackPort": port } }),
+        json!({ "oauth": { "enabled": true, "clientId": CLIENT_ID, "clientSecret": CLIENT_SECRET, "scopes": ["read", "write"], "redirectUri": fixed } }),
+        json!({ "auth": { "CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": CLIENT_SECRET, "scopes": ["read", "write"] } }),
+        json!({ "oauth": { "client_id": CLIENT_ID, "client_secret": CLIENT_SECRET }, "scopes": ["read", "write"] }),
+    ];
+    for (index, mut entry) in entries.into_iter().enumerate() {
+        let Setup { provider, project } = Setup::new(Rules::default());
+        entry["url"] = json!(provider.url());
+        let oauth = person().store_dir(project.store());
+        call_once(project.configure("a.json", &entry).oauth_overrides(oauth))
+            .await
+            .unwrap();
+        let login = &provider.seen().logins[0];
+        assert_eq!(
+            [&login["client_id"], &login["scope"]],
+            [CLIENT_ID, "read write"]
+        );
+        assert_eq!(login["redirect_uri"] == fixed, index < 2);
+    }
+}
+
+#[tokio::test]
+async fn an_entry_logs_in_only_if_it_has_no_other_credential_and_the_server_offers_to() {
+    let Setup { provider, project } = Setup::new(Rules::default());
+    let keyed = TestServer::http(Spec::new().bearer("a key"));
+    let call = |entry| {
+        let oauth = person().store_dir(project.store());
+        call_once(project.configure("a.json", &entry).oauth_overrides(oauth))
+    };
+    for entry in [
+        json!({ "url": provider.url(), "headers": { "authorization": "Bearer stale" } }),
+        json!({ "url": provider.url(), "oauth": false }),
+        json!({ "url": keyed.url() }),
+    ] {
+        assert_says(call(entry).await.unwrap_err(), "HTTP 401");
+    }
+    assert!(provider.seen().logins.is_empty() && !project.store().exists());
+    call(json!({ "url": provider.url() })).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_open_server_works_without_a_usable_store() {
+    let (server, project) = (TestServer::http(Spec::new()), Project::new());
+    let oauth = person().store_dir(project.write("a file", ""));
+    let server = project
+        .configure("a.json", &json!({ "url": server.url() }))
+        .oauth_overrides(oauth);
+    let connection = Connection::new(server);
+    for connection in [connection.for_user("ann"), connection] {
+        echo(&connection).await.unwrap();
+    }
+}
