@@ -91,8 +91,6 @@ fn shared() -> TokenStream {
 
             /// Points the free functions at a `Server`, a `Connection` or another `Client`.
             ///
-            /// # Errors
-            ///
             /// Fails once the shared client has been used or set.
             pub fn set_shared(target: impl Into<__rt::Connection>) -> Result<(), __rt::Error> {
                 SHARED.set(target.into())

@@ -20,7 +20,11 @@ enum Right {
     InputDefinition,
     InputProperty(usize),
     OutputProperty(usize),
-    Singular(usize),
+    /// An input's beats an output's, so that a new output schema takes no name from a caller.
+    Singular {
+        in_output: bool,
+        depth: usize,
+    },
 }
 
 /// For each type that is in use, the name that it is declared with, then its aliases.
@@ -126,7 +130,8 @@ impl Claims<'_> {
         self.claim(&place.short, short_right, id);
         if let Some(bare) = place.bare.as_ref().filter(|bare| **bare != place.short) {
             self.claim(bare, short_right, id);
-            self.claim(&singular(bare), Right::Singular(place.depth), id);
+            let (in_output, depth) = (place.in_output, place.depth);
+            self.claim(&singular(bare), Right::Singular { in_output, depth }, id);
         }
         let is_first = !self.paths.contains_key(&id);
         self.paths.entry(id).or_insert_with(|| place.path.clone());
@@ -210,7 +215,7 @@ impl Claims<'_> {
             let mut own = won.remove(&id).unwrap_or_default();
             own.sort_by_key(|(right, name)| {
                 let is_source = source.as_ref() == Some(name);
-                let is_guess = matches!(right, Right::Singular(_)) || name == "Item";
+                let is_guess = matches!(right, Right::Singular { .. }) || name == "Item";
                 // `LabelsItem` says more than `Labels`.
                 let is_plural = path.ends_with(&format!("{name}Item"));
                 (

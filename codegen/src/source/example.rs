@@ -18,15 +18,14 @@ pub(super) fn example(outside: &Outside, start: &TokenStream) -> String {
         ancestors: Vec::new(),
         budget: MAX_VALUES,
     };
-    let plan = outside.plan;
+    let (plan, runtime) = (outside.plan, outside.runtime);
     let arguments = plan.model.arguments.iter().zip(&plan.setters);
     let setters = arguments.filter(|(it, _)| it.required).map(|(it, names)| {
         let (name, value) = (&names.plain, writer.value(&it.shape)?);
         Some(quote!(.#name(#value)))
     });
     let setters: Option<TokenStream> = setters.collect();
-    let setters = setters.unwrap_or_else(|| quote!(.with_json(__rt::json!({}))));
-    let setters = outside.qualify(setters);
+    let setters = setters.unwrap_or_else(|| quote!(.with_json(#runtime::json!({}))));
     let function = quote!(fn f() { let output = #start #setters.call().await?; });
     let body = formatted(function, "fn f() {\n", "\n}");
     let lines = body
@@ -45,9 +44,10 @@ impl Writer<'_> {
     /// What a setter would take. `None` if there is no end to such a value.
     fn value(&mut self, shape: &Shape) -> Option<TokenStream> {
         self.budget = self.budget.checked_sub(1)?;
+        let runtime = self.outside.runtime;
         Some(match shape {
-            Shape::Any(_) => quote!(__rt::json!({})),
-            Shape::Map(_) if shape.is_free_object() => quote!(__rt::json!({})),
+            Shape::Any(_) => quote!(#runtime::json!({})),
+            Shape::Map(_) if shape.is_free_object() => quote!(#runtime::json!({})),
             Shape::Bool => quote!(true),
             Shape::Integer | Shape::Unsigned | Shape::Number => quote!(1),
             Shape::String => quote!("…"),
@@ -83,7 +83,8 @@ impl Writer<'_> {
 
     fn named(&mut self, id: DefId) -> Option<TokenStream> {
         let plan = self.outside.plan;
-        let name = plan.types.ident(id)?;
+        let (module, name) = (&self.outside.module, plan.types.ident(id)?);
+        let name = quote!(#module::#name);
         let literals = match &plan.model.defs[id].kind {
             Kind::Struct(it) => {
                 let given = it.fields.iter().filter(|it| it.required && !it.is_tag);

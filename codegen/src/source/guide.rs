@@ -138,8 +138,8 @@ impl Outside<'_> {
         type_text(&self.qualify(self.plan.types.root(shape, side)))
     }
 
-    /// Rewrites code that was written for the inside of the tool's module.
-    pub(super) fn qualify(&self, tokens: TokenStream) -> TokenStream {
+    /// Rewrites a type that was written for the inside of the tool's module.
+    fn qualify(&self, tokens: TokenStream) -> TokenStream {
         let mut is_path_start = true;
         let qualify = |token: TokenTree| {
             let starts_path = std::mem::replace(

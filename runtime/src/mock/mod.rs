@@ -1,1 +1,131 @@
-//! An in-process stand-in for a declared server.
+//! An in-process stand-in for a declared server, for tests.
+//!
+//! A [`Mock`] gives a real generated `Client`. Its calls are serialised, checked against the
+//! manifest and decoded as any others are, and no process or socket is opened.
+
+mod server;
+mod stub;
+mod validate;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use stub::Stub;
+
+use self::server::MockServer;
+use crate::background::lock;
+use crate::typed::private::ToolBuilder;
+use crate::{Bindings, Connection, Manifest, Reply, Server};
+
+/// A stand-in for the server of the generated client `C`. Clones share its stubs and its calls.
+///
+/// A call whose arguments break the tool's schema, or whose tool has no stub, fails with
+/// [`Protocol`](crate::ErrorKind::Protocol), which no stubbed tool error can be mistaken for.
+#[derive(Clone)]
+pub struct Mock<C> {
+    state: Arc<MockServer>,
+    connection: Connection,
+    client: PhantomData<fn() -> C>,
+}
+
+/// A call that a [`Mock`] received.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ReceivedCall {
+    tool: String,
+    arguments: Value,
+    meta: Value,
+}
+
+impl<C: Bindings> Mock<C> {
+    /// A mock with no stubs.
+    ///
+    /// # Panics
+    ///
+    /// If `C`'s manifest cannot be read, which the macro has ruled out.
+    pub fn new() -> Self {
+        let manifest = Manifest::from_slice(C::MANIFEST).expect("the macro has read the manifest");
+        let state = Arc::new(MockServer::new(C::NAME, manifest));
+        Self {
+            connection: Connection::new(state.describe()),
+            state,
+            client: PhantomData,
+        }
+    }
+
+    /// A client whose calls come here.
+    pub fn client(&self) -> C {
+        C::from_connection(self.connection.clone())
+    }
+
+    /// This mock as a [`Server`], for code that makes its own connection.
+    pub fn server(&self) -> Server {
+        self.state.describe()
+    }
+
+    /// Stubs a tool, which is named by its method: `mock.on(tracker::Client::get_issue)`.
+    pub fn on<B: ToolBuilder<O>, O>(&self, tool: impl FnOnce(&C) -> B) -> Stub<'_, O> {
+        let tool = tool(&self.client()).tool();
+        Stub::new(&self.state, tool.name(), tool.has_wrapped_result())
+    }
+
+    /// Stubs a tool by the server's name for it, whether or not it is bound.
+    ///
+    /// # Panics
+    ///
+    /// If the manifest has no such tool.
+    #[track_caller]
+    pub fn on_tool(&self, name: &str) -> Stub<'_, Reply> {
+        let Some(tool) = self.state.manifest.tool(name) else {
+            panic!("the manifest of {:?} has no tool {name:?}", C::NAME);
+        };
+        Stub::new(&self.state, tool.name(), false)
+    }
+
+    /// Every call so far, in order, refused ones too.
+    pub fn calls(&self) -> Vec<ReceivedCall> {
+        lock(&self.state.calls).clone()
+    }
+
+    /// The calls to one tool, which is named as in [`on`](Self::on).
+    pub fn calls_to<B: ToolBuilder<O>, O>(&self, tool: impl FnOnce(&C) -> B) -> Vec<ReceivedCall> {
+        let name = tool(&self.client()).tool().name();
+        let mut calls = self.calls();
+        calls.retain(|call| call.tool == name);
+        calls
+    }
+}
+
+impl<C: Bindings> Default for Mock<C> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<C> fmt::Debug for Mock<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mock")
+            .field("server", &self.connection.name())
+            .field("calls", &*lock(&self.state.calls))
+            .finish_non_exhaustive()
+    }
+}
+
+impl ReceivedCall {
+    /// The server's name for the tool.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The arguments, as they were on the wire.
+    pub fn arguments(&self) -> &Value {
+        &self.arguments
+    }
+
+    /// The request's `_meta`, or null.
+    pub fn meta(&self) -> &Value {
+        &self.meta
+    }
+}
