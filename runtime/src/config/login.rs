@@ -57,6 +57,8 @@ fn oauth_keys(
         };
         keys.extend(scopes.map(|scopes| ("scopes", scopes)));
     }
+    let key = "oauth_resource";
+    keys.extend(entry.text(&[key])?.map(|text| (key, text)));
     let Some(section) = section else {
         return Ok(keys);
     };
@@ -67,6 +69,9 @@ fn oauth_keys(
         "redirect_uri",
         "callback_port",
         "store",
+        "auth_server_metadata_url",
+        "authorization_url",
+        "token_url",
     ] {
         keys.extend(section.text(&[key])?.map(|text| (key, text)));
     }

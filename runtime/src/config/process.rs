@@ -19,7 +19,8 @@ fn command_line(fields: Fields<'_>) -> Result<Vec<String>, Fault> {
 }
 
 pub(super) fn program(fields: Fields<'_>, origin: &Origin) -> Result<Option<Text>, Fault> {
-    let program = |text: &String| Text::Program(origin.project.clone(), origin.template(text));
+    let program =
+        |text: &String| Text::Program(origin.project.clone(), origin.template(text.trim()));
     Ok(command_line(fields)?.first().map(program))
 }
 

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{PROXY_AUTHORIZATION, USER_AGENT};
+use http::header::{CONTENT_TYPE, PROXY_AUTHORIZATION, USER_AGENT};
 use http::{HeaderValue, Method, StatusCode};
 use http_body_util::Full;
 use rmcp::transport::auth::{
@@ -24,12 +24,20 @@ use crate::error::{Recovery, chain};
 use crate::{Error, ErrorKind};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+const FORM: &str = "application/x-www-form-urlencoded";
 const MAX_BODY_BYTES: usize = 1 << 20;
 
 pub(crate) struct OAuthClient {
     server: Url,
-    resource_on_refresh: bool,
+    rules: Rules,
     seen: Mutex<Seen>,
+}
+
+/// What the user has set, and rmcp has no setting for.
+pub(crate) struct Rules {
+    pub(crate) chosen_addresses: Vec<Url>,
+    pub(crate) resource: Option<String>,
+    pub(crate) resource_on_refresh: bool,
 }
 
 /// What rmcp reads and does not pass on.
@@ -46,10 +54,10 @@ pub(crate) struct Seen {
 }
 
 impl OAuthClient {
-    pub(crate) fn new(server: Url, resource_on_refresh: bool) -> Self {
+    pub(crate) fn new(server: Url, rules: Rules) -> Self {
         Self {
             server,
-            resource_on_refresh,
+            rules,
             seen: Mutex::default(),
         }
     }
@@ -72,7 +80,8 @@ impl OAuthClient {
         if !is_as_secure(&self.server, url) {
             return refused("is not https");
         }
-        if url.host() != self.server.host() {
+        let mut known = self.rules.chosen_addresses.iter().chain([&self.server]);
+        if !known.any(|known| known.host() == url.host()) {
             let (ours, theirs) = (addresses(&self.server).await, addresses(url).await);
             if !may_lead_to(&self.server, &ours, &theirs) {
                 return refused("is a local address, while the server's own is not");
@@ -81,21 +90,53 @@ impl OAuthClient {
         Ok(())
     }
 
+    /// The address of the login page, with the user's `resource`.
+    pub(crate) fn login_page(&self, page: &str) -> String {
+        let (base, query) = page.split_once('?').unwrap_or((page, ""));
+        format!("{base}?{}", self.adjusted(query.as_bytes()))
+    }
+
+    fn adjusted(&self, form: &[u8]) -> String {
+        let fields = form_urlencoded::parse(form);
+        let is_refresh =
+            { fields }.any(|(name, value)| name == "grant_type" && value == "refresh_token");
+        let mut adjusted = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in fields {
+            if name != "resource" {
+                adjusted.append_pair(&name, &value);
+            } else if !is_refresh || self.rules.resource_on_refresh {
+                adjusted.append_pair(&name, self.rules.resource.as_deref().unwrap_or(&value));
+            }
+        }
+        adjusted.finish()
+    }
+
+    pub(crate) async fn get(&self, url: &Url) -> Result<http::Response<Vec<u8>>, Error> {
+        let request = http::Request::get(url.as_str()).body(Vec::new());
+        self.exchange_in_time(request.map_err(not_a_url)?).await
+    }
+
+    async fn exchange_in_time(
+        &self,
+        request: http::Request<Vec<u8>>,
+    ) -> Result<http::Response<Vec<u8>>, Error> {
+        let host = request.uri().host().unwrap_or_default().to_owned();
+        let outcome = background::within(TIMEOUT, self.exchange(request)).await;
+        outcome.unwrap_or_else(|| {
+            let message = format!("{host} did not answer within {TIMEOUT:?}");
+            Err(Error::new(ErrorKind::Connect, message))
+        })
+    }
+
     async fn exchange(
         &self,
         request: http::Request<Vec<u8>>,
     ) -> Result<http::Response<Vec<u8>>, Error> {
         let (mut head, mut content) = request.into_parts();
-        let url = Url::parse(&head.uri.to_string());
-        let url = url.map_err(|error| {
-            Error::new(
-                ErrorKind::Auth,
-                format!("an OAuth address is not a URL: {error}"),
-            )
-        })?;
+        let url = Url::parse(&head.uri.to_string()).map_err(not_a_url)?;
         self.check(&url).await?;
-        if !self.resource_on_refresh {
-            content = without_resource_on_refresh(content);
+        if head.headers.get(CONTENT_TYPE).is_some_and(|it| it == FORM) {
+            content = self.adjusted(&content).into_bytes();
         }
         let sockets = Sockets::new(&head.uri, false)?;
         let agent = HeaderValue::from_static(requester::AGENT);
@@ -135,20 +176,21 @@ impl OAuthClient {
         (seen.status, seen.code) = (None, None);
         seen.failure = outcome.as_ref().err().cloned();
         let Ok(response) = outcome else { return };
-        let json: Value = serde_json::from_slice(response.body()).unwrap_or_default();
-        if let Some(resource) = json["resource"]
-            .as_str()
-            .filter(|_| json.get("access_token").is_none())
-        {
-            seen.resource = Some(resource.to_owned());
-        }
-        seen.code = json["error"].as_str().map(str::to_owned);
-        // GitHub and Slack report a refused grant with a 200.
-        if seen.code.is_some()
-            && json.get("access_token").is_none()
-            && response.status().is_success()
-        {
-            *response.status_mut() = StatusCode::BAD_REQUEST;
+        let mut json: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+        let text = |name: &str| json[name].as_str().map(str::to_owned);
+        if json.get("access_token").is_some() {
+            // Microsoft's older endpoints give this number as text.
+            if let Some(seconds) = text("expires_in") {
+                json["expires_in"] = seconds.parse::<u64>().ok().into();
+                *response.body_mut() = json.to_string().into();
+            }
+        } else {
+            seen.resource = text("resource").or(seen.resource.take());
+            seen.code = text("error");
+            // GitHub and Slack report a refused grant with a 200.
+            if seen.code.is_some() && response.status().is_success() {
+                *response.status_mut() = StatusCode::BAD_REQUEST;
+            }
         }
         seen.status = Some(response.status());
     }
@@ -157,16 +199,18 @@ impl OAuthClient {
 impl OAuthHttpClient for OAuthClient {
     fn execute(&self, request: OAuthHttpRequest) -> OAuthHttpClientFuture<'_> {
         Box::pin(async move {
-            let host = request.request.uri().host().unwrap_or_default().to_owned();
-            let outcome = background::within(TIMEOUT, self.exchange(request.request)).await;
-            let mut outcome = outcome.unwrap_or_else(|| {
-                let message = format!("{host} did not answer within {TIMEOUT:?}");
-                Err(Error::new(ErrorKind::Connect, message))
-            });
+            let mut outcome = self.exchange_in_time(request.request).await;
             self.note(&mut outcome);
             Ok(outcome?)
         })
     }
+}
+
+fn not_a_url(cause: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorKind::Auth,
+        format!("an OAuth address is not a URL: {cause}"),
+    )
 }
 
 fn unreachable(url: &Url, cause: impl std::fmt::Display) -> Error {
@@ -210,18 +254,6 @@ fn may_lead_to(server: &Url, ours: &[IpAddr], theirs: &[IpAddr]) -> bool {
     theirs
         .iter()
         .all(|&address| policy.allows_resolved_ip(address))
-}
-
-fn without_resource_on_refresh(form: Vec<u8>) -> Vec<u8> {
-    let mut fields = form_urlencoded::parse(&form);
-    if !fields.any(|(name, value)| name == "grant_type" && value == "refresh_token") {
-        return form;
-    }
-    let kept = form_urlencoded::parse(&form).filter(|(name, _)| name != "resource");
-    form_urlencoded::Serializer::new(String::new())
-        .extend_pairs(kept)
-        .finish()
-        .into_bytes()
 }
 
 /// These judge addresses as values; nothing is resolved or contacted.

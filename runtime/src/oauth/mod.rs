@@ -10,6 +10,7 @@ mod callback;
 mod grants;
 mod paste;
 mod person;
+mod pins;
 mod provider;
 mod record;
 mod remedy;

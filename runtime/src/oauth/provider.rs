@@ -19,7 +19,7 @@ use super::record::{Login, now, widen};
 use super::settings::{Settings, scope_list};
 use crate::Error;
 use crate::error::{Recovery, chain};
-use crate::http::oauth_client::OAuthClient;
+use crate::http::oauth_client::{OAuthClient, Rules};
 use crate::secrets::Secrets;
 
 /// The error codes that say to try again later, and nothing about the grant.
@@ -50,26 +50,36 @@ impl<'a> Provider<'a> {
         settings: &'a Settings,
         secrets: &'a Secrets,
     ) -> Result<Self, Error> {
-        let http = Arc::new(OAuthClient::new(
-            server.clone(),
-            settings.resource_on_refresh,
-        ));
+        let pins = &settings.pins;
+        let rules = Rules {
+            chosen_addresses: pins.addresses(),
+            resource: pins.resource.clone(),
+            resource_on_refresh: settings.resource_on_refresh,
+        };
+        let http = Arc::new(OAuthClient::new(server.clone(), rules));
         let fail = |error| explain(&http, "cannot find out how to log in", &error);
         let manager =
             AuthorizationManager::new_with_oauth_http_client(server.clone(), http.clone());
         let mut manager = manager.await.map_err(fail)?;
+        // With pins too, this tells rmcp the server's identifier and scopes.
         let found = unlogged(manager.resolve_metadata_from_challenge(challenge));
-        let found = found.await.map_err(fail)?;
-        manager.set_metadata(found.metadata.clone());
-        let is_described = found.source == AuthorizationMetadataSource::ProtectedResourceMetadata;
+        let found = found.await.map_err(fail);
+        let described = AuthorizationMetadataSource::ProtectedResourceMetadata;
+        let is_described = found.as_ref().is_ok_and(|it| it.source == described);
         let resource = http.seen().resource.filter(|_| is_described);
+        let (mut metadata, is_advertised) = match pins.metadata(&http).await? {
+            Some(pinned) => (pinned, true),
+            None => found.map(|it| (it.metadata, it.source.is_discovered()))?,
+        };
+        pins.apply(&mut metadata);
+        manager.set_metadata(metadata.clone());
         Ok(Self {
             settings,
             secrets,
             manager,
             http,
-            metadata: found.metadata,
-            is_advertised: found.source.is_discovered(),
+            metadata,
+            is_advertised,
             resource: resource.unwrap_or_else(|| server.to_string()),
             challenge: challenge.map(str::to_owned),
         })
@@ -173,15 +183,13 @@ impl<'a> Provider<'a> {
         let fail = |error| explain(&self.http, "cannot log in", &error);
         let session = AuthorizationSession::new(self.manager, request).await;
         let session = session.map_err(|(_, error)| fail(error))?;
-        let redirect = visit
-            .make(session.get_authorization_url(), &login.issuer)
-            .await?;
+        let page = self.http.login_page(session.get_authorization_url());
+        let redirect = visit.make(&page, &login.issuer).await?;
         self.secrets.add_token(&redirect.code);
-        let tokens = session.handle_callback_with_issuer(
-            &redirect.code,
-            &redirect.state,
-            redirect.issuer.as_deref(),
-        );
+        // Endpoints that a user pinned have no issuer to compare with, and cannot be mixed up.
+        let is_pinned = self.is_advertised && self.metadata.issuer.is_none();
+        let sender = redirect.issuer.as_deref().filter(|_| !is_pinned);
+        let tokens = session.handle_callback_with_issuer(&redirect.code, &redirect.state, sender);
         let tokens = unlogged(tokens).await.map_err(fail)?;
         Ok(with_tokens(login, &tokens))
     }

@@ -6,9 +6,9 @@ use crate::Server;
 pub(super) fn how_to_log_in(server: &Server, settings: &Settings) -> String {
     let endpoint = &server.endpoint;
     // The command finds servers by name, and knows only the store of files.
-    let (Ok(store_dir), true) = (&settings.store_dir, server.name != endpoint.address()) else {
+    if settings.has_custom_store || server.name == endpoint.address() {
         return "log in with `Server::login`".to_owned();
-    };
+    }
     let mut command = format!("cargo mcp-bindgen login {}", quoted(&server.name));
     if let Some(file) = endpoint
         .config_file
@@ -18,7 +18,7 @@ pub(super) fn how_to_log_in(server: &Server, settings: &Settings) -> String {
         command += &format!(" --config {}", quoted(&file.to_string_lossy()));
     }
     // A folder with a variable in it was declared, so the command knows it too.
-    if let Some(folder) = store_dir.as_ref().filter(|it| !it.contains("${")) {
+    if let Some(folder) = settings.store_dir.as_ref().filter(|it| !it.contains("${")) {
         command += &format!(" --oauth-store {}", quoted(folder));
     }
     format!("run `{command}`")

@@ -1,5 +1,6 @@
 //! How to log in: as a program or a file says it, and as a login reads it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt};
 use url::Url;
 
+use super::pins::Pins;
 use super::store::{FileStore, TokenStore};
 use crate::secrets::Secrets;
 use crate::server::{BoxError, Endpoint, Text};
@@ -45,6 +47,7 @@ pub struct OAuth {
     browser: Option<Browser>,
     login_timeout: Option<Duration>,
     resource_on_refresh: Option<bool>,
+    pins: BTreeMap<String, Text>,
 }
 
 #[derive(Clone)]
@@ -170,7 +173,7 @@ impl OAuth {
                 "store" => oauth.store = text.map(Store::Folder),
                 "grant" => oauth.is_service = Some(value == "client_credentials"),
                 "resource_on_refresh" => oauth.resource_on_refresh = Some(value != "false"),
-                _ => {}
+                pin => oauth.pins.extend(text.map(|text| (pin.to_owned(), text))),
             }
         }
         oauth
@@ -196,6 +199,7 @@ impl OAuth {
             browser: other.browser.or(base.browser),
             login_timeout: other.login_timeout.or(base.login_timeout),
             resource_on_refresh: other.resource_on_refresh.or(base.resource_on_refresh),
+            pins: base.pins.into_iter().chain(other.pins).collect(),
         };
     }
 }
@@ -219,12 +223,14 @@ pub(super) struct Settings {
     /// Port 0 stands for any.
     pub(super) redirect_uri: String,
     pub(super) store: Arc<dyn TokenStore>,
-    /// The store's folder as it was given, or `Err` for a store that the command cannot reach.
-    pub(super) store_dir: Result<Option<String>, ()>,
+    /// The store's folder, as it was given.
+    pub(super) store_dir: Option<String>,
+    pub(super) has_custom_store: bool,
     pub(super) interactive: Option<bool>,
     pub(super) browser: Option<Browser>,
     pub(super) login_timeout: Duration,
     pub(super) resource_on_refresh: bool,
+    pub(super) pins: Pins,
 }
 
 impl Settings {
@@ -250,15 +256,15 @@ impl Settings {
             (_, None) => {}
         }
         let (store, store_dir): (Arc<dyn TokenStore>, _) = match &oauth.store {
-            Some(Store::Custom(store)) => (Arc::clone(store), Err(())),
+            Some(Store::Custom(store)) => (Arc::clone(store), None),
             Some(Store::Folder(text)) => {
                 let folder = PathBuf::from(expander.os_string(text)?);
                 (
                     Arc::new(FileStore::new(Some(folder))),
-                    Ok(Some(text.unexpanded())),
+                    Some(text.unexpanded()),
                 )
             }
-            None => (Arc::new(FileStore::new(None)), Ok(None)),
+            None => (Arc::new(FileStore::new(None)), None),
         };
         let host = if oauth.prefers_localhost {
             "localhost"
@@ -278,10 +284,12 @@ impl Settings {
             )?,
             store,
             store_dir,
+            has_custom_store: matches!(oauth.store, Some(Store::Custom(_))),
             interactive: oauth.interactive,
             browser: oauth.browser.clone(),
             login_timeout: oauth.login_timeout.unwrap_or(DEFAULT_LOGIN_TIMEOUT),
             resource_on_refresh: oauth.resource_on_refresh.unwrap_or(true),
+            pins: Pins::new(|key| text(&oauth.pins.get(key).cloned()))?,
         })
     }
 }

@@ -89,7 +89,9 @@ impl Challenge {
     pub(super) fn new(headers: &HeaderMap, server: &Url) -> Self {
         let values = headers.get_all(WWW_AUTHENTICATE).iter();
         let header = Vec::from_iter(values.filter_map(|it| it.to_str().ok())).join(", ");
-        let params = WWWAuthenticateParams::parse(&header, server);
+        // rmcp would log the expanded address.
+        let parse = || WWWAuthenticateParams::parse(&header, server);
+        let params = tracing::dispatcher::with_default(&tracing::Dispatch::none(), parse);
         let missing = params
             .scope
             .as_deref()

@@ -59,7 +59,11 @@ async fn call_tools(connection: &Connection, context: &Value) -> Result<(), Erro
         let call = |tool: &Map<_, _>| json!({ "name": tool["name"], "arguments": example(&tool["inputSchema"]) });
         tools.iter().map(|tool| call(tool.as_json())).collect()
     });
-    for call in calls {
+    for mut call in calls {
+        // One server asks to have its first tool's schema back, to see that it arrived whole.
+        if let Some(schema) = call["arguments"].get_mut("schema") {
+            *schema = tools[0].as_json()["inputSchema"].clone();
+        }
         let name = call["name"].as_str().unwrap_or_default();
         println!(
             "{name}: {}",

@@ -150,7 +150,8 @@ impl State {
         }
         let client = self.authenticate(headers, form).ok_or("invalid_client")?;
         let wants_resource = !(kind == "refresh_token" && self.rules.refuses_resource_on_refresh);
-        if form.get("resource") != wants_resource.then_some(&self.resource) {
+        let resource = self.rules.other_resource.as_ref().unwrap_or(&self.resource);
+        if form.get("resource") != wants_resource.then_some(resource) {
             return Err("invalid_target");
         }
         let scope = match kind {
@@ -173,6 +174,9 @@ impl State {
             "expires_in": self.rules.token_seconds.unwrap_or(3600),
             "scope": grant.scope,
         });
+        if self.rules.quotes_numbers {
+            tokens["expires_in"] = json!(tokens["expires_in"].to_string());
+        }
         if kind == "authorization_code"
             || (kind == "refresh_token" && !self.rules.keeps_refresh_token)
         {

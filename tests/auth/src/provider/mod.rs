@@ -36,6 +36,10 @@ pub struct Rules {
     pub refuses_resource_on_refresh: bool,
     /// Reports a refused grant with a 200.
     pub refuses_with_ok: bool,
+    /// Gives `expires_in` as text.
+    pub quotes_numbers: bool,
+    /// Wants this `resource`, and not the one in the MCP server's metadata.
+    pub other_resource: Option<String>,
     /// The token endpoint answers 503.
     pub is_down: bool,
     /// The token endpoint has done its work, but answers only once this is unset.

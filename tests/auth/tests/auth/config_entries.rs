@@ -275,3 +275,39 @@ async fn an_open_server_works_without_a_usable_store() {
         echo(&connection).await.unwrap();
     }
 }
+
+#[tokio::test]
+async fn a_file_can_say_where_to_log_in_when_the_server_does_not() {
+    const RESOURCE: &str = "urn:our-api";
+    let not_an_issuer = TestServer::http(Spec::new());
+    let rules = Rules {
+        other_issuer: Some(not_an_issuer.url()),
+        other_resource: Some(RESOURCE.into()),
+        ..Rules::default()
+    };
+    for has_metadata in [true, false] {
+        let Setup { provider, project } = Setup::new(rules.clone());
+        let issuer = provider.issuer();
+        let pins = if has_metadata {
+            json!({ "authServerMetadataUrl": format!("{issuer}/.well-known/oauth-authorization-server") })
+        } else {
+            json!({
+                "authorizationUrl": format!("{issuer}/authorize"),
+                "tokenUrl": format!("{issuer}/token"),
+                "clientId": CLIENT_ID,
+                "clientSecret": CLIENT_SECRET,
+            })
+        };
+        let entry = json!({ "url": provider.url(), "oauth": pins, "oauth_resource": RESOURCE });
+        let server = project
+            .configure("a.json", &entry)
+            .oauth_overrides(person().store_dir(project.store()));
+        for _ in 0..2 {
+            call_once(server.clone()).await.unwrap();
+            provider.expire_tokens();
+        }
+        let seen = provider.seen();
+        assert_eq!((seen.logins.len(), seen.refreshes.len()), (1, 1));
+        assert_eq!(seen.logins[0]["resource"], RESOURCE);
+    }
+}

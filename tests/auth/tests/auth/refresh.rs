@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use mcp_bindgen::{Connection, OAuth};
 use mcp_bindgen_auth_tests::{CLIENT_ID, CLIENT_SECRET, Provider, Rules};
-use test_servers::eventually;
+use test_servers::{Act, Era, Spec, eventually};
 
 use crate::support::{Setup, assert_says, call_once, echo, person};
 
@@ -91,6 +91,13 @@ async fn a_running_program_refreshes_before_the_server_objects() {
 async fn providers_quirks_survive_two_refreshes() {
     let rules = Rules::default;
     let cases = [
+        (
+            Rules {
+                quotes_numbers: true,
+                ..rules()
+            },
+            true,
+        ),
         (
             Rules {
                 keeps_refresh_token: true,
@@ -202,4 +209,16 @@ async fn a_new_issuer_gets_nothing_that_was_the_old_ones() {
         "log out first",
     );
     assert!(other.seen().issuer_headers.is_empty() && other.seen().logins.is_empty());
+}
+
+#[tokio::test]
+async fn a_bare_401_for_a_forgotten_session_brings_a_new_session_and_no_login() {
+    let forgotten = Act::refusal(401, &[], "Unauthorized: Session not found");
+    let spec = Spec::new()
+        .era(Era::Legacy)
+        .on("echo", [forgotten.clone(), forgotten, Act::Normal]);
+    let setup = Setup::around(Provider::serving(spec, Rules::default()));
+    call_once(setup.attended()).await.unwrap();
+    assert_eq!(setup.provider.server.received("initialize").len(), 2);
+    assert_eq!(setup.provider.seen().logins.len(), 1);
 }

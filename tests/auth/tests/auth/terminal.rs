@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 
 use mcp_bindgen_auth_tests::{Rules, approve, visit};
+use rustix::pty::{self, OpenptFlags};
 
 use crate::support::{PROGRAM, Setup, assert_says, call_once, run};
 
@@ -90,4 +91,19 @@ fn a_login_that_the_browser_finished_leaves_the_programs_input_alone() {
     writeln!(program.stdin.take().unwrap(), "next").unwrap();
     assert_eq!(wait_for(&mut printed, "then read"), "then read: next");
     assert!(program.wait().unwrap().success());
+}
+
+#[test]
+fn at_a_terminal_a_call_logs_in_by_itself() {
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let keyboard = pty::openpt(flags).unwrap();
+    pty::unlockpt(&keyboard).unwrap();
+    let terminal = || pty::ioctl_tiocgptpeer(&keyboard, flags).unwrap();
+    let setup = Setup::new(Rules::default());
+    let mut program = setup.project.program("call");
+    program.env("BROWSER", PROGRAM).stdin(terminal());
+    // As in a build: cargo keeps the messages, so nobody would see the address.
+    assert_says(run(&mut program).unwrap_err(), "it needs a login");
+    run(program.stderr(terminal())).unwrap();
+    assert_eq!(setup.provider.seen().logins.len(), 1);
 }
