@@ -86,7 +86,7 @@ impl<'a> Update<'a> {
                 .into_iter()
                 .flatten()
             {
-                let location = site.location.as_deref().unwrap_or_default();
+                let location = site.place();
                 let error = error.to_string();
                 terminal.warn(format!(
                     "{location}: {}",

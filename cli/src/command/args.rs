@@ -118,6 +118,26 @@ Examples:
   cargo mcp-bindgen call tracker get_issue --args '{"id": 1}'
   cargo mcp-bindgen call tracker list_issues --args @query.json --learn"#)]
     Call(CallArgs),
+    /// Log in to a server with OAuth, and keep the login for programs and later commands
+    #[command(after_help = "\
+With no browser on this machine, open the printed address elsewhere, and paste here the address
+that the browser ends up at.
+
+Examples:
+  cargo mcp-bindgen login tracker
+  cargo mcp-bindgen login tracker --callback-port 8976")]
+    Login {
+        /// The server
+        name: String,
+    },
+    /// Forget a server's stored login
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen logout tracker")]
+    Logout {
+        /// The server
+        name: String,
+    },
     #[cfg(feature = "gateway")]
     #[command(flatten)]
     Gateway(crate::gateway::Verb),
@@ -147,7 +167,16 @@ pub(super) struct Global {
     /// Wait this long for a server, such as 30s; a bare number is milliseconds
     #[arg(long, global = true, value_name = "TIME", value_parser = timeout)]
     timeout: Option<Duration>,
-    /// Print no progress
+    /// Never open a browser; fail if a login is needed
+#[arg(long, global = true)]
+no_interactive: bool,
+/// Listen on this port for the browser's return from a login
+#[arg(long, global = true, value_name = "PORT")]
+callback_port: Option<u16>,
+/// Keep logins in this folder
+#[arg(long, global = true, value_name = "FOLDER")]
+oauth_store: Option<PathBuf>,
+/// Print no progress
     #[arg(short, long, global = true)]
     quiet: bool,
     /// When to use colour
@@ -224,7 +253,7 @@ impl Global {
             packages: self.package,
             config: self.config,
             timeout: self.timeout,
-            dotenv: true,
+            interactive: !self.no_interactive, callback_port: self.callback_port, oauth_store: self.oauth_store, dotenv: true,
             ..Options::new()
         };
         options.terminal.quiet = self.quiet;

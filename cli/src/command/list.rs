@@ -93,12 +93,7 @@ impl<'a> Listing<'a> {
             ),
             None => format!("not synced; run `{}`", self.entry.sync_command()),
         };
-        let place = self
-            .entry
-            .site()
-            .location
-            .as_deref()
-            .unwrap_or("config file");
+        let place = self.entry.site().place();
         terminal.line(&[
             (GREEN, self.entry.name()),
             (PLAIN, &format!(": {state} ")),

@@ -4,6 +4,7 @@ mod args;
 mod call;
 mod drift;
 mod list;
+mod login;
 
 use std::env;
 use std::process::ExitCode;
@@ -104,7 +105,9 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
         }
         Verb::List { name, json } => list::list(&Context::find(options), name, json),
         Verb::Call(call) => call::call(&Context::find(options), &call),
-        Verb::Completions { shell } => {
+        Verb::Login { name } => login::login(&Context::find(options), &name),
+Verb::Logout { name } => login::logout(&Context::find(options), &name),
+Verb::Completions { shell } => {
             options.terminal.text(&completions(shell));
             Ok(Status::Fine)
         }

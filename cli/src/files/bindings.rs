@@ -10,6 +10,7 @@ use super::layout::{Layout, Placed, bare};
 use super::markdown::{code, link};
 use super::plan::{Plan, is_ours};
 use crate::error::Error;
+use crate::project::relative;
 
 const INDEX_HEAD: &str =
     "//! Typed clients for MCP servers. `README.md` beside this file says more.\n";
@@ -99,10 +100,3 @@ fn index_entry(file: &Path, server: &Placed<'_>) -> String {
     )
 }
 
-/// The way from `folder` to `path`, written the same on every system.
-pub(super) fn relative(path: &Path, folder: &Path) -> String {
-    let relative = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.into());
-    relative
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
-}

@@ -7,11 +7,12 @@ use mcp_bindgen_codegen::ToolGuide;
 use mcp_bindgen_manifest::{Manifest, Tool};
 use serde_json::Value;
 
-use super::bindings::relative;
+
 use super::layout::{Layout, Placed};
 use super::markdown::{cell, code, link, quote};
 use super::plan::Plan;
 use crate::error::Error;
+use crate::project::relative;
 use crate::terminal::one_line;
 
 pub(super) const REFERENCE: &str = "references/tools.md";

@@ -1,12 +1,15 @@
 //! One server of the project: a manifest, and the declarations that use it.
 
+use std::fs;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use mcp_bindgen::__private::Declared;
-use mcp_bindgen::Server;
+use mcp_bindgen::{ConfigFile, Server};
 use mcp_bindgen_codegen::{Declaration, Settings};
 use mcp_bindgen_manifest::{Manifest, ManifestError};
 
+use super::normalised;
 use crate::Options;
 use crate::error::{Error, Result};
 use crate::terminal::shown;
@@ -18,7 +21,9 @@ pub(crate) struct Site {
     pub(crate) crate_dir: PathBuf,
     /// `file:line`; `None` for a server that is only in a config file.
     pub(crate) location: Option<String>,
-    /// Whether it is in a test or an example.
+    /// The config file of such a server.
+pub(super) listed_in: Option<PathBuf>,
+/// Whether it is in a test or an example.
     pub(super) auxiliary: bool,
 }
 
@@ -34,18 +39,27 @@ impl Site {
         self.declaration.settings()
     }
 
-    /// Mistakes in this declaration that show only beside its manifest.
+    /// Where the user wrote it.
+pub(crate) fn place(&self) -> String {
+    let file = || self.listed_in.as_deref().map(shown);
+    self.location.clone().or_else(file).unwrap_or_default()
+}
+
+/// Mistakes in this declaration that show only beside its manifest.
     pub(crate) fn fault(&self, errors: syn::Error) -> Error {
-        let place = self.location.as_deref().unwrap_or(self.declaration.name());
+        let place = self.place();
         Error::new(
             Vec::from_iter(errors.into_iter().map(|error| format!("{place}: {error}"))).join("\n"),
         )
     }
 
     /// Lower is a better guide to the real server.
-    fn rank(&self) -> (bool, bool) {
-        (self.settings().no_config, self.auxiliary)
-    }
+    fn rank(&self) -> (bool, bool) { ( self.settings().no_config, self.auxiliary) }
+
+/// The config file that the command has chosen, over any that the declaration would find.
+fn chosen_config(&self, options: &Options) -> Option<PathBuf> {
+    options.config.as_deref().map(normalised).or_else(|| self.listed_in.clone())
+}
 
     /// Leaves out credentials: a second account does not make a second server.
     pub(super) fn same_address(&self, other: &Self) -> bool {
@@ -54,6 +68,7 @@ impl Site {
         (&a.url, &a.command, &a.args, &a.cwd, &a.config)
             == (&b.url, &b.command, &b.args, &b.cwd, &b.config)
             && (!both_configured || self.declaration.name() == other.declaration.name())
+&& (self.listed_in.is_none() || other.listed_in.is_none() || self.listed_in == other.listed_in)
     }
 }
 
@@ -100,9 +115,16 @@ impl Entry {
         self.declaration().sync_command()
     }
 
-    /// Text that changes when the server's address does.
-    pub(crate) fn address(&self, options: &Options) -> String {
-        format!("{:?} {:?}", self.site().settings(), options.config)
+    /// Something that changes when the server's address does.
+    pub(crate) fn address(&self, options: &Options) -> impl Hash {
+        let (site, settings) = (self.site(), self.site().settings());
+        let file = site.chosen_config(options).or_else(|| match &settings.config {
+            Some(declared) => Some(site.crate_dir.join(declared)),
+            None => ConfigFile::find(Some(&site.crate_dir)),
+        });
+        let is_configured = settings.url.is_none() && settings.command.is_none();
+        let file = file.filter(|file| is_configured && file.is_file());
+        (format!("{settings:?}"), file.and_then(|file| fs::read(file).ok()))
     }
 
     /// The manifest as it is on disk, which must be there.
@@ -130,7 +152,7 @@ impl Entry {
             .find(|other| other.rank() == site.rank() && !other.same_address(site))
         {
             let [here, there] =
-                [site, rival].map(|site| site.location.as_deref().unwrap_or_default());
+                [site, rival].map(Site::place);
             return Err(Error::new(format!(
                 "{here} and {there} declare different servers for {}; give one another name, or its own `manifest = \"…\"`",
                 shown(&self.manifest_path)
@@ -143,10 +165,7 @@ impl Entry {
                 .collect()
         }
         let settings = site.settings();
-        let config = options
-            .config
-            .as_deref()
-            .map(|path| normalised(path).to_string_lossy().into_owned());
+        let config = site.chosen_config(options).map(|path| literal(&path.to_string_lossy()));
         let (headers, env, oauth) = (
             pairs(&settings.headers),
             pairs(&settings.env),
@@ -172,23 +191,11 @@ impl Entry {
             reconnect: settings.reconnect,
             ..Default::default()
         };
-        Ok(match options.timeout {
-            Some(timeout) => declared.server().timeout(timeout).connect_timeout(timeout),
-            None => declared.server(),
-        })
+        Ok(options.adjusted(declared.server()))
     }
 }
 
-/// An absolute path with no `..`, so that two spellings of one file are equal before it exists.
-pub(crate) fn normalised(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for part in std::path::absolute(path)
-        .unwrap_or_else(|_| path.into())
-        .components()
-    {
-        if part != std::path::Component::ParentDir || result.is_symlink() || !result.pop() {
-            result.push(part);
-        }
-    }
-    result
+/// A declaration's value that expands to exactly `text`.
+pub(super) fn literal(text: &str) -> String {
+    text.replace("${", "$${")
 }

@@ -1,7 +1,9 @@
 //! The servers that a workspace declares in its sources or lists in its config file.
 
 mod cargo;
+mod configured;
 mod dotenv;
+mod paths;
 mod entry;
 mod sources;
 
@@ -11,7 +13,8 @@ use std::path::{Path, PathBuf};
 use mcp_bindgen_codegen::Declaration;
 
 use cargo::{Package, Workspace};
-pub(crate) use entry::{Entry, Site, normalised};
+pub(crate) use entry::{Entry, Site};
+pub(crate) use paths::{normalised, relative};
 use sources::{Invocation, Scanner};
 
 use crate::Options;
@@ -29,7 +32,9 @@ pub(crate) struct Project {
     pub(crate) target: PathBuf,
     /// Declared servers first, then those that are only in the config file.
     pub(crate) entries: Vec<Entry>,
-    /// Declarations that could not be read, each of which may hide a server.
+    /// The config entries that are switched off.
+disabled: Vec<String>,
+/// Declarations and config files that could not be read, each of which may hide a server.
     pub(crate) faults: Vec<Error>,
 }
 
@@ -54,8 +59,7 @@ impl Project {
         let home = home.unwrap_or(&workspace.workspace_root);
         let mut project = Self::at(&workspace, home, options);
         for package in packages {
-            project.read_sources(package, options.terminal);
-        }
+            project.read_sources(package, options.terminal); } project.read_configs(options);
         Ok(project)
     }
 
@@ -72,7 +76,7 @@ impl Project {
             declaration,
             crate_dir,
             location: Some("mcp_server!".into()),
-            auxiliary: false,
+            listed_in: None, auxiliary: false,
         });
         Ok(project)
     }
@@ -96,7 +100,7 @@ impl Project {
             crates: Vec::new(),
             target: workspace.target_directory.clone(),
             entries: Vec::new(),
-            faults: Vec::new(),
+            disabled: Vec::new(), faults: Vec::new(),
         }
     }
 
@@ -113,7 +117,7 @@ impl Project {
                         declaration,
                         crate_dir: package.folder().into(),
                         location: Some(location),
-                        auxiliary: target.is_auxiliary(),
+                        listed_in: None, auxiliary: target.is_auxiliary(),
                     }),
                     Err(_) if invocation.in_template => terminal.warn(format!(
                         "{location}: skipped a declaration that `macro_rules!` fills in; `MCP_BINDGEN_SYNC=missing cargo build` fetches its manifest"
@@ -170,10 +174,7 @@ impl Project {
             .iter()
             .any(|entry| !entry.site().same_address(entries[0].site()))
         {
-            let places: Vec<_> = entries
-                .iter()
-                .filter_map(|entry| entry.site().location.as_deref())
-                .collect();
+            let places: Vec<_> = entries.iter().map(|entry| entry.site().place()).collect();
             return Err(Error::new(format!(
                 "{name:?} means different servers at {}; choose a crate with --package",
                 places.join(" and ")
@@ -196,6 +197,9 @@ impl Project {
 
     #[cfg(feature = "command")]
     fn unknown(&self, name: &str) -> Error {
+if self.disabled.iter().any(|disabled| disabled == name) {
+    return Error::new(format!("the server {name:?} is switched off in its config file"));
+}
         let known: BTreeSet<_> = self.entries.iter().map(Entry::name).collect();
         let known = if known.is_empty() {
             "none".into()

@@ -1,6 +1,8 @@
 //! The command, run as a process on temporary projects, against real servers.
 
+mod building;
 mod call;
+mod config;
 mod discovery;
 mod drift;
 mod ensure;
