@@ -4,6 +4,7 @@
 //! also each measured client and each server, so that every figure comes from a fresh process.
 
 mod clients;
+mod cold_build;
 mod compare;
 mod measure;
 mod rows;
@@ -34,6 +35,8 @@ enum Role {
         #[arg(long, default_value_t = 1_000_000)]
         calls: i64,
     },
+    /// Times a first `cargo build` of the default and the stdio-only features, beside plain rmcp
+    ColdBuild,
     /// Runs one client on one row in this process, unpinned: the thing to profile
     Measure {
         row: String,
@@ -55,6 +58,7 @@ fn main() -> Result<()> {
     match cli.role {
         None => compare::run(&cli.comparison),
         Some(Role::Soak { calls }) => runtime()?.block_on(soak::run(calls)),
+        Some(Role::ColdBuild) => cold_build::run(),
         Some(Role::Measure {
             row,
             client,

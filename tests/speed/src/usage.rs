@@ -3,6 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
+use rustix::param::clock_ticks_per_second;
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::Result;
@@ -16,6 +17,15 @@ pub(crate) fn own_cpu() -> Result<Duration> {
 pub(crate) fn cpu_of(pid: i64) -> Result<Duration> {
     let figures = fs::read_to_string(format!("/proc/{pid}/schedstat"))?;
     Ok(Duration::from_nanos(first_number(&figures)?))
+}
+
+/// The same for all the children that this process has waited for, and theirs.
+pub(crate) fn cpu_of_ended_children() -> Result<Duration> {
+    let stat = fs::read_to_string("/proc/self/stat")?;
+    let fields = stat.rsplit_once(") ").ok_or("no process name")?.1;
+    let ticks = fields.split(' ').skip(13).take(2).map(first_number);
+    let seconds = ticks.sum::<Result<u64>>()? as f64 / clock_ticks_per_second() as f64;
+    Ok(Duration::from_secs_f64(seconds))
 }
 
 pub(crate) fn resident_megabytes() -> Result<f64> {

@@ -1,0 +1,115 @@
+//! What a program's first `cargo build` costs with mcp-bindgen, and with plain rmcp.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use crate::{Result, usage};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const TARGET_RATIO: f64 = 1.5;
+
+/// A feature set of ours, and rmcp's features for the same transports.
+struct Pair {
+    name: &'static str,
+    ours: &'static str,
+    rmcp: &'static str,
+}
+
+const PAIRS: [Pair; 2] = [
+    Pair {
+        name: "stdio",
+        ours: r#"default-features = false, features = ["stdio"]"#,
+        rmcp: r#""transport-child-process""#,
+    },
+    Pair {
+        name: "default",
+        ours: "default-features = true",
+        rmcp: r#""transport-child-process", "transport-streamable-http-client-reqwest", "reqwest", "auth""#,
+    },
+];
+
+struct Cost {
+    crates: usize,
+    cpu_seconds: f64,
+    seconds: f64,
+}
+
+pub(crate) fn run() -> Result<()> {
+    println!("features  library      crates  CPU s  wall s  against rmcp");
+    for Pair { name, ours, rmcp } in PAIRS {
+        // Whoever uses rmcp by hand also derives serde's traits for the results.
+        let plain = build(&format!(
+            "rmcp = {{ version = \"3.16\", default-features = false, features = [{rmcp}] }}\n\
+             serde = {{ version = \"1\", features = [\"derive\"] }}\n\
+             serde_json = \"1\""
+        ))?;
+        print_row(name, "rmcp", &plain, "");
+        let typed = build(&format!(
+            "mcp-bindgen = {{ path = '{ROOT}/runtime', {ours} }}"
+        ))?;
+        let (cpu, wall) = (
+            typed.cpu_seconds / plain.cpu_seconds,
+            typed.seconds / plain.seconds,
+        );
+        let verdict = if wall <= TARGET_RATIO {
+            "meets"
+        } else {
+            "MISSES"
+        };
+        let remarks = format!("{wall:.2}x ({cpu:.2}x by CPU), {verdict} {TARGET_RATIO}x");
+        print_row(name, "mcp-bindgen", &typed, &remarks);
+    }
+    Ok(())
+}
+
+fn print_row(features: &str, library: &str, cost: &Cost, remarks: &str) {
+    println!(
+        "{features:<9} {library:<12} {:>6} {:>6.1} {:>7.1}  {remarks}",
+        cost.crates, cost.cpu_seconds, cost.seconds
+    );
+}
+
+/// Builds an empty program that has these dependencies and an executor.
+fn build(dependencies: &str) -> Result<Cost> {
+    let folder = tempfile::tempdir()?;
+    let folder = folder.path();
+    let manifest = format!(
+        "[package]\nname = \"program\"\nedition = \"2024\"\n\n[dependencies]\n{dependencies}\n\
+         tokio = {{ version = \"1\", features = [\"macros\", \"rt-multi-thread\"] }}\n"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest)?;
+    fs::copy(format!("{ROOT}/Cargo.lock"), folder.join("Cargo.lock"))?;
+    fs::create_dir(folder.join("src"))?;
+    fs::write(folder.join("src/main.rs"), "fn main() {}\n")?;
+    // This also downloads, which is then not timed.
+    let tree = cargo(folder, &["tree", "--edges=no-dev", "--prefix=none"])?;
+    let crates: HashSet<_> = tree
+        .lines()
+        .map(|line| line.trim_end_matches(" (*)"))
+        .collect();
+
+    let (start, cpu_before) = (Instant::now(), usage::cpu_of_ended_children()?);
+    cargo(folder, &["build", "--target-dir=target"])?;
+    Ok(Cost {
+        crates: crates.len() - 1,
+        cpu_seconds: (usage::cpu_of_ended_children()? - cpu_before).as_secs_f64(),
+        seconds: start.elapsed().as_secs_f64(),
+    })
+}
+
+fn cargo(folder: &Path, args: &[&str]) -> Result<String> {
+    let mut cargo = Command::new("cargo");
+    // A compiler cache would make the build warm.
+    cargo
+        .args(args)
+        .current_dir(folder)
+        .env("RUSTC_WRAPPER", "");
+    let output = cargo.output()?;
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
