@@ -1,0 +1,86 @@
+//! Errors that look like refusals, but come after the tool has run.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use mcp_bindgen::{Connection, ErrorKind};
+use test_servers::Act;
+use tokio::sync::watch;
+
+use crate::support::*;
+
+const LEGACY: &[Setup] = &[ALL[1], ALL[3], ALL[5], ALL[6]];
+
+/// Before 2026-07-28 these codes were any server's to use.
+#[tokio::test]
+async fn a_legacy_servers_own_error_code_does_not_repeat_a_write() {
+    each(&pairs(LEGACY, &[-32020, -32022]), async |(setup, code)| {
+        let failure = Act::error(code, "the order was saved, but the mail bounced");
+        let rig = setup.start(spec().on("write", [failure, Act::Normal]));
+        let outcome = rig.client().write().call().await;
+        assert_eq!(rig.runs("write"), 1);
+        assert!(outcome.unwrap_err().may_have_run());
+    })
+    .await;
+}
+
+/// The TypeScript SDK sends this when a handler's result is malformed.
+#[tokio::test]
+async fn invalid_params_can_come_after_the_tool_has_run() {
+    each(&ALL[..1], async |setup| {
+        let failure = Act::error(-32602, "MCP error -32602: Invalid tools/call result: []");
+        let rig = setup.start(spec().on("write", [failure]));
+        let error = rig.client().write().call().await.unwrap_err();
+        assert!(error.may_have_run(), "{error}");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_tools_error_that_mentions_a_session_neither_ends_ours_nor_repeats_the_write() {
+    let body = r#"{"jsonrpc":"2.0","id":$ID,"error":{"code":-32603,"message":"charged, but the checkout session has no receipt"}}"#;
+    each(&LEGACY_HTTP[..1], async |setup| {
+        let failure = Act::Sleep(0).then(Act::refusal(400, &[], body));
+        let rig = setup.start(spec().on("write", [failure, Act::Normal]));
+        _ = rig.client().write().call().await;
+        assert_eq!(
+            (rig.runs("write"), rig.received("initialize").len()),
+            (1, 1)
+        );
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_call_dropped_before_it_is_sent_never_runs() {
+    each(HTTP, async |setup| {
+        let rig = setup.start(spec().on("write", [Act::Hang]));
+        // The first request for a token after `is_slow` is set waits, as for a refresh.
+        let (slow, is_slow) = watch::channel(false);
+        let waited = std::sync::Arc::new(AtomicUsize::new(0));
+        let waiting = waited.clone();
+        let connection = Connection::new(rig.server().bearer_with(move |_| {
+            let mut is_slow = is_slow.clone();
+            let waits = *is_slow.borrow() && waiting.fetch_add(1, Ordering::SeqCst) == 0;
+            async move {
+                if waits {
+                    _ = is_slow.wait_for(|is_slow| !is_slow).await;
+                }
+                std::io::Result::Ok("token".to_owned())
+            }
+        }));
+        works(&connection).await;
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        slow.send_replace(true);
+        fails(
+            write(&connection).timeout(SHORT).await,
+            ErrorKind::Timeout,
+            &[],
+        );
+        works(&connection).await;
+        slow.send_replace(false);
+        tokio::time::sleep(SHORT).await;
+        assert_eq!(rig.runs("write"), rig.cancellations("write"));
+    })
+    .await;
+}
