@@ -23,6 +23,7 @@
 )]
 
 mod background;
+mod bridged;
 mod call;
 #[cfg(feature = "config")]
 mod config;
@@ -69,4 +70,9 @@ pub mod __private {
     pub use crate::server::Declared;
     pub use crate::typed::private::*;
     pub use {serde, serde_json};
+
+    /// What the bridge calls.
+    pub mod bridged {
+        pub use crate::bridged::*;
+    }
 }

@@ -1,13 +1,96 @@
 //! The verbs `serve`, `search`, `probe` and `add`.
 
+mod add;
+mod config_file;
+mod probe;
+mod search;
+mod serve;
+mod upstreams;
+
+use mcp_bindgen_bridge::Directory;
+
+use crate::Options;
 use crate::command::{Context, Status};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 #[derive(Debug, clap::Subcommand)]
-pub(crate) enum Verb {}
+pub(crate) enum Verb {
+    /// Serve the declared and configured servers as one MCP server
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen serve
+  cargo mcp-bindgen serve --config servers.json --separator __ --compact
+  cargo mcp-bindgen serve --http 8080 --expose github --hide 'github.delete_*'
+
+Over HTTP, the bearer token that clients must send is read from MCP_BINDGEN_GATEWAY_TOKEN.")]
+    Serve(Box<serve::Args>),
+    /// Find servers in an MCP Registry
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen search weather
+  cargo mcp-bindgen search postgres sql --registry https://registry.example.com --json")]
+    Search(search::Args),
+    /// Say whether an address is an MCP server, and what kind
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen probe https://mcp.example.com/mcp
+  cargo mcp-bindgen probe http://localhost:8080/mcp --json
+
+Exit status: 0 an MCP server, or one that wants a login; 1 anything else.")]
+    Probe(probe::Args),
+    /// Add a server to .mcp.json, and print its declaration
+    #[command(after_help = "\
+Examples:
+  cargo mcp-bindgen add docs https://mcp.example.com/mcp --header 'Authorization: Bearer ${DOCS_TOKEN}'
+  cargo mcp-bindgen add time -- uvx mcp-server-time
+  cargo mcp-bindgen add weather com.example/weather")]
+    Add(add::Args),
+}
 
 impl Verb {
-    pub(crate) async fn run(self, _context: &Context) -> Result<Status> {
-        match self {}
+    pub(crate) async fn run(self, context: &Context) -> Result<Status> {
+        match self {
+            Self::Serve(args) => serve::run(*args, context).await,
+            Self::Search(args) => search::run(args, &context.options).await,
+            Self::Probe(args) => probe::run(args, &context.options).await,
+            Self::Add(args) => add::run(args, context).await,
+        }
     }
+}
+
+#[derive(Debug, clap::Args)]
+struct RegistryFlag {
+    /// Ask this MCP Registry instead of the official one
+    #[arg(long, value_name = "URL")]
+    registry: Option<String>,
+}
+
+impl RegistryFlag {
+    fn directory(&self, options: &Options) -> Result<Directory> {
+        let directory = self
+            .registry
+            .as_deref()
+            .map(Directory::new)
+            .transpose()?
+            .unwrap_or_default();
+        Ok(options
+            .timeout
+            .into_iter()
+            .fold(directory, Directory::timeout))
+    }
+}
+
+fn is_url(text: &str) -> bool {
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_ascii_lowercase()))
+}
+
+/// The value of `--header`. No message quotes it, since it is often a secret.
+fn header(text: &str) -> Result<(&str, &str)> {
+    let pair = text
+        .split_once(':')
+        .map(|(name, value)| (name.trim(), value.trim()));
+    let is_name = |name: &str| !name.is_empty() && !name.contains(char::is_whitespace);
+    pair.filter(|(name, _)| is_name(name))
+        .ok_or_else(|| Error::new("write a header as 'Name: value'"))
 }

@@ -68,6 +68,8 @@ fn timed_out(timeout: Duration, waiting_for: &str) -> Error {
 pub(super) struct Attempts<'a> {
     pub(super) turn: &'a Turn<'a>,
     pub(super) trail: &'a Trail,
+    /// In place of the server's.
+    pub(super) retries: Option<u32>,
 }
 
 impl Attempts<'_> {
@@ -80,7 +82,9 @@ impl Attempts<'_> {
     where
         F: Future<Output = Result<T, Error>>,
     {
-        let retries = self.turn.context().server().options.retries;
+        let retries = self
+            .retries
+            .unwrap_or(self.turn.context().server().options.retries);
         let mut retried = 0;
         let mut reconnected = false;
         loop {

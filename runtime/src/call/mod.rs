@@ -137,6 +137,18 @@ impl<T> Call<T> {
         self.change(|call| call.order.is_safe_to_repeat = Some(is_safe))
     }
 
+    /// Sets how many times the call is tried again where that is safe, in place of the
+    /// [server's](crate::Server::retries).
+    pub fn retries(self, retries: u32) -> Self {
+        self.change(|call| call.order.retries = Some(retries))
+    }
+
+    /// Says what a listing says of an untyped call's tool, as a manifest does for a typed one's.
+    #[doc(hidden)]
+    pub fn read_only(self, is_read_only: bool) -> Self {
+        self.change(|call| call.order.is_read_only = is_read_only)
+    }
+
     /// Asks the server for progress, and gives `listener` each report in order.
     ///
     /// It runs in the task that awaits the call. Progress does not extend the deadline.

@@ -68,7 +68,11 @@ async fn on_link(
     let context = &lease.link.context;
     let response = {
         let turn = lease.link.turn(trail.deadline).await;
-        let attempts = Attempts { turn: &turn, trail };
+        let attempts = Attempts {
+            turn: &turn,
+            trail,
+            retries: order.retries,
+        };
         let mut route = (!listeners.is_empty()).then(|| context.progress.open());
         let token = route.as_ref().map(|route| route.token);
         let mut response = pin!(rounds::complete(attempts, order, token));
@@ -128,6 +132,7 @@ where
             let attempts = Attempts {
                 turn: &turn,
                 trail: &trail,
+                retries: None,
             };
             let ask = |session| {
                 let asking = context.within(options.timeout(), ask(session));

@@ -3,6 +3,7 @@
 mod body;
 mod connector;
 mod credentials;
+pub(crate) mod get;
 #[cfg(feature = "oauth")]
 pub(crate) mod oauth_client;
 mod refusal;

@@ -1,0 +1,171 @@
+//! One client on a pair of streams, a message to a line.
+
+use std::collections::HashMap;
+use std::io;
+use std::pin::pin;
+use std::sync::Arc;
+
+use futures::{FutureExt, Stream, StreamExt, stream};
+use mcp_bindgen::{Era, Error, ErrorKind, Value};
+use tokio::io::{
+    AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, BufWriter,
+};
+use tokio::sync::mpsc;
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::core::{Core, Outlet, UNSENT_MESSAGES};
+use super::message::{Fault, Message};
+use crate::Context;
+
+pub(super) async fn serve(
+    core: Arc<Core>,
+    input: impl AsyncRead + Unpin,
+    output: impl AsyncWrite + Unpin,
+    shutdown: impl Future<Output = ()>,
+) -> Result<(), Error> {
+    let (outlet, unsent) = mpsc::channel(UNSENT_MESSAGES);
+    let mut client = Client {
+        core: Arc::clone(&core),
+        outlet,
+        tasks: JoinSet::new(),
+        running: HashMap::new(),
+        is_told_of_changes: false,
+    };
+    let mut writing = pin!(write_lines(output, unsent));
+    let read = tokio::select! {
+        read = client.read(input) => read,
+        () = shutdown => Ok(()),
+        // The client has gone, and nothing more can reach it.
+        _ = &mut writing => return Ok(()),
+    };
+    core.drain();
+    // Writing ends when the last task has dropped its outlet.
+    let Client { tasks, outlet, .. } = client;
+    drop(outlet);
+    if tokio::time::timeout(core.options.drain_timeout, writing)
+        .await
+        .is_err()
+    {
+        tracing::warn!("cancelled the calls that were still running at shutdown");
+    }
+    drop(tasks);
+    read.map_err(|error| {
+        Error::new(
+            ErrorKind::Transport,
+            format!("cannot read the client's messages: {error}"),
+        )
+    })
+}
+
+struct Client {
+    core: Arc<Core>,
+    outlet: Outlet,
+    /// Each gives the id of the request that it answered.
+    tasks: JoinSet<Value>,
+    running: HashMap<Value, AbortHandle>,
+    is_told_of_changes: bool,
+}
+
+impl Client {
+    async fn read(&mut self, input: impl AsyncRead + Unpin) -> io::Result<()> {
+        let limit = self.core.options.max_body_bytes;
+        let mut lines = pin!(lines(input, limit));
+        while let Some(line) = lines.next().await.transpose()? {
+            self.forget_finished();
+            let message = match line {
+                Some(line) if line.trim_ascii().is_empty() => continue,
+                Some(line) => Message::parse(&line),
+                None => Err((Value::Null, Fault::too_large(limit))),
+            };
+            match message {
+                Ok(message) => self.receive(message),
+                Err((id, fault)) => _ = self.outlet.send(fault.response(&id)).await,
+            }
+        }
+        Ok(())
+    }
+
+    fn forget_finished(&mut self) {
+        while let Some(finished) = self.tasks.try_join_next_with_id() {
+            // The client may have used the id again since it was answered.
+            if let Ok((task, id)) = finished
+                && self
+                    .running
+                    .get(&id)
+                    .is_some_and(|running| running.id() == task)
+            {
+                self.running.remove(&id);
+            }
+        }
+    }
+
+    fn receive(&mut self, message: Message) {
+        let (core, outlet) = (Arc::clone(&self.core), self.outlet.clone());
+        match message {
+            Message::Ignored => {}
+            Message::Cancellation(id) => {
+                self.running.remove(&id).iter().for_each(AbortHandle::abort)
+            }
+            Message::Request(request) => {
+                let id = request.id.clone();
+                // Until it has a list, a client has nothing that could go out of date.
+                let is_first_list = request.era == Era::Legacy
+                    && request.method.ends_with("/list")
+                    && !std::mem::replace(&mut self.is_told_of_changes, true);
+                if is_first_list {
+                    let announcing = Arc::clone(&core).announce_unasked(outlet.clone());
+                    self.tasks.spawn(announcing.map(|()| Value::Null));
+                }
+                let task = self.tasks.spawn(async move {
+                    let id = request.id.clone();
+                    _ = outlet
+                        .send(
+                            core.answer(request, Context::new(), Some(outlet.clone()))
+                                .await,
+                        )
+                        .await;
+                    id
+                });
+                self.running.insert(id, task);
+            }
+        }
+    }
+}
+
+/// Each line of the input, or `None` for one that is over the limit.
+fn lines(
+    input: impl AsyncRead + Unpin,
+    limit: usize,
+) -> impl Stream<Item = io::Result<Option<Vec<u8>>>> {
+    stream::try_unfold(BufReader::new(input), move |mut input| async move {
+        let mut is_too_long = false;
+        loop {
+            let mut line = Vec::new();
+            let read = (&mut input)
+                .take((limit as u64).saturating_add(1))
+                .read_until(b'\n', &mut line)
+                .await?;
+            if read == 0 && !is_too_long {
+                return Ok(None);
+            } else if read <= limit || line.ends_with(b"\n") {
+                return Ok(Some(((!is_too_long).then_some(line), input)));
+            }
+            is_too_long = true;
+        }
+    })
+}
+
+async fn write_lines(
+    output: impl AsyncWrite + Unpin,
+    mut unsent: mpsc::Receiver<String>,
+) -> io::Result<()> {
+    let mut output = BufWriter::new(output);
+    while let Some(message) = unsent.recv().await {
+        output.write_all(message.as_bytes()).await?;
+        output.write_all(b"\n").await?;
+        if unsent.is_empty() {
+            output.flush().await?;
+        }
+    }
+    Ok(())
+}

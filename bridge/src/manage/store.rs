@@ -1,0 +1,59 @@
+//! The file in which added servers survive a restart.
+//!
+//! It is not an MCP config file, because a `${VAR}` in one of those would be expanded.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use mcp_bindgen::{Error, Value, json};
+use mcp_bindgen_manifest::{MAX_FILE_BYTES, write_atomically};
+
+use super::request::Wanted;
+use crate::misconfigured;
+
+const FORMAT: u64 = 1;
+
+pub(super) fn read(path: &Path) -> Result<Vec<Wanted>, Error> {
+    let mut text = String::new();
+    let servers = match File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES).read_to_string(&mut text))
+    {
+        Ok(_) => parse(text.trim_start_matches('\u{feff}')),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(error) => Err(error.to_string()),
+    };
+    servers.map_err(|cause| {
+        misconfigured(format!(
+            "cannot read the saved servers in {}: {cause}",
+            path.display()
+        ))
+    })
+}
+
+fn parse(text: &str) -> Result<Vec<Wanted>, String> {
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let root: Value =
+        serde_json::from_str(text).map_err(|error| format!("it is not plain JSON: {error}"))?;
+    match root["format"].as_u64() {
+        Some(FORMAT) => serde_path_to_error::deserialize(&root["servers"])
+            .map_err(|error| format!("in \"servers\": {error}")),
+        Some(format) if format > FORMAT => {
+            Err(format!("its format is {format}; upgrade to read it"))
+        }
+        _ => Err("it has no \"format\": 1, so no gateway saved it; choose another file".into()),
+    }
+}
+
+pub(super) fn write(path: &Path, servers: &[Wanted]) -> io::Result<()> {
+    // A header may be a secret, and replacing a file keeps its permissions.
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    options.create(true).append(true).open(path)?;
+    let text = format!("{:#}\n", json!({ "format": FORMAT, "servers": servers }));
+    write_atomically(path, text.as_bytes()).map(drop)
+}

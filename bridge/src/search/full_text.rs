@@ -1,0 +1,203 @@
+//! BM25 over each tool's name, description and parameters.
+
+use std::collections::HashMap;
+use std::slice;
+
+use bm25::{EmbedderBuilder, TokenEmbedder, Tokenizer};
+use mcp_bindgen::Error;
+
+use super::Ranker;
+use super::words::{Thesaurus, stems};
+use crate::Tool;
+
+type Field = fn(&Tool) -> String;
+
+/// The parts of a tool that are read, and what a match in each is worth.
+const FIELDS: [(Field, f32); 4] = [
+    (name, 1.0),
+    (group, 0.6),
+    (description, 0.8),
+    (parameters, 0.3),
+];
+
+/// What another word for the same thing is worth, beside the query's own.
+const SYNONYM: f32 = 0.75;
+
+/// Text beyond these is not read, so that neither a server nor a caller can make searching slow.
+const FIELD_CHARS: usize = 2000;
+const QUERY_CHARS: usize = 500;
+
+/// Ranks by words: BM25 with English stemming, and a small thesaurus of everyday words for what
+/// tools do. It needs no model and no network.
+#[derive(Debug, Clone)]
+pub struct FullText {
+    thesaurus: Thesaurus,
+}
+
+/// What [`FullText`] keeps for a set of tools.
+#[derive(Debug)]
+pub struct FullTextIndex {
+    tools: usize,
+    /// For each stem, the tools that have it and what it adds to their scores.
+    postings: HashMap<u64, Vec<(usize, f32)>>,
+}
+
+impl FullText {
+    /// With the built-in thesaurus.
+    pub fn new() -> Self {
+        Self {
+            thesaurus: Thesaurus::built_in(),
+        }
+    }
+
+    /// Makes a query that has `said`, of one or two words, also find tools that have `meant`.
+    #[must_use]
+    pub fn synonym(mut self, said: &str, meant: &str) -> Self {
+        self.thesaurus.add(said, meant);
+        self
+    }
+}
+
+impl Default for FullText {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Ranker for FullText {
+    type Index = FullTextIndex;
+
+    async fn index(&self, tools: &[Tool]) -> Result<FullTextIndex, Error> {
+        Ok(FullTextIndex::new(tools))
+    }
+
+    async fn score(&self, index: &FullTextIndex, query: &str) -> Result<Vec<f32>, Error> {
+        let query = stems(start_of(query, QUERY_CHARS));
+        let mut scores = vec![0.0; index.tools];
+        for (position, stem) in query
+            .iter()
+            .enumerate()
+            .filter(|(position, stem)| !query[..*position].contains(stem))
+        {
+            // A word counts once, by the best of its readings.
+            let mut best = index.scores(slice::from_ref(stem), 1.0);
+            let phrases = [
+                query.get(position..=position),
+                query.get(position..=position + 1),
+            ];
+            for meant in phrases
+                .into_iter()
+                .flatten()
+                .flat_map(|said| self.thesaurus.meanings(said))
+            {
+                let other = index.scores(meant, SYNONYM);
+                best.iter_mut()
+                    .zip(other)
+                    .for_each(|(best, other)| *best = best.max(other));
+            }
+            scores
+                .iter_mut()
+                .zip(best)
+                .for_each(|(score, best)| *score += best);
+        }
+        Ok(scores)
+    }
+}
+
+/// For text that is stems already.
+#[derive(Default)]
+struct Spaces;
+
+impl Tokenizer for Spaces {
+    fn tokenize(&self, text: &str) -> Vec<String> {
+        text.split_whitespace().map(str::to_owned).collect()
+    }
+}
+
+impl FullTextIndex {
+    /// bm25 weighs each stem. Its own scorer walks every matching document for each word of a
+    /// query, so the weights are kept by stem instead.
+    fn new(tools: &[Tool]) -> Self {
+        let mut weights = vec![HashMap::<u64, f32>::new(); tools.len()];
+        for (field, worth) in FIELDS {
+            let texts: Vec<_> = tools
+                .iter()
+                .map(|tool| stems(start_of(&field(tool), FIELD_CHARS)).join(" "))
+                .collect();
+            let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+            let embedder =
+                EmbedderBuilder::<u64, _>::with_tokenizer_and_fit_to_corpus(Spaces, &texts).build();
+            for (text, weights) in texts.into_iter().zip(&mut weights) {
+                let tokens = embedder.embed(text).0.into_iter();
+                let distinct: HashMap<_, _> =
+                    tokens.map(|token| (token.index, token.value)).collect();
+                for (stem, weight) in distinct {
+                    *weights.entry(stem).or_default() += worth * weight;
+                }
+            }
+        }
+        let mut postings = HashMap::<_, Vec<_>>::new();
+        for (tool, weights) in weights.into_iter().enumerate() {
+            for (stem, weight) in weights {
+                postings.entry(stem).or_default().push((tool, weight));
+            }
+        }
+        for having in postings.values_mut() {
+            let rarity = ((tools.len() as f32 + 1.0) / (having.len() as f32 + 0.5)).ln();
+            having.iter_mut().for_each(|(_, weight)| *weight *= rarity);
+        }
+        Self {
+            tools: tools.len(),
+            postings,
+        }
+    }
+
+    /// Each tool's mean score for the stems of a phrase, times `worth`.
+    fn scores(&self, phrase: &[String], worth: f32) -> Vec<f32> {
+        let mut scores = vec![0.0; self.tools];
+        let postings = phrase
+            .iter()
+            .filter_map(|stem| self.postings.get(&u64::embed(stem)));
+        for &(tool, weight) in postings.flatten() {
+            scores[tool] += weight * worth / phrase.len() as f32;
+        }
+        scores
+    }
+}
+
+fn start_of(text: &str, chars: usize) -> &str {
+    text.char_indices()
+        .nth(chars)
+        .map_or(text, |(end, _)| &text[..end])
+}
+
+fn name(tool: &Tool) -> String {
+    tool.name().to_owned()
+}
+
+fn group(tool: &Tool) -> String {
+    let group = tool.address().strip_suffix(tool.name()).unwrap_or_default();
+    format!("{group} {}", tool.category().unwrap_or_default())
+}
+
+fn description(tool: &Tool) -> String {
+    format!(
+        "{} {}",
+        tool.title().unwrap_or_default(),
+        tool.description()
+    )
+}
+
+fn parameters(tool: &Tool) -> String {
+    let mut text = String::new();
+    for parameter in tool.parameters() {
+        text.extend([parameter.name(), " ", parameter.description(), " "]);
+        let choices = parameter.schema()["enum"].as_array().into_iter().flatten();
+        text.extend(
+            choices
+                .filter_map(|choice| choice.as_str())
+                .flat_map(|choice| [choice, " "]),
+        );
+    }
+    text
+}

@@ -1,0 +1,163 @@
+//! Rust functions as tools.
+
+use std::any::Any;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use mcp_bindgen::{Error, ErrorKind, Map, Reply, Value, json};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Tool, definition};
+use crate::{BoxError, Context};
+
+impl Tool {
+    /// A tool that runs `function`, with its arguments decoded as `A`.
+    ///
+    /// A [`Reply`] is returned as it is, a string as text, and anything else as structured content
+    /// with its JSON as text. An [`Error`] keeps its kind. Any other error, a panic, and arguments
+    /// that do not decode are the tool's own failure, as they would be on a server.
+    ///
+    /// ```
+    /// use mcp_bindgen::json;
+    /// use mcp_bindgen_bridge::Tool;
+    ///
+    /// #[derive(serde::Deserialize)]
+    /// struct Text {
+    ///     text: String,
+    /// }
+    ///
+    /// let shout = Tool::local("shout", |input: Text, _| async move { Ok(input.text.to_uppercase()) })
+    ///     .with_description("Puts text in capitals")
+    ///     .with_input_schema(json!({
+    ///         "type": "object",
+    ///         "properties": { "text": { "type": "string" } },
+    ///         "required": ["text"],
+    ///     }));
+    /// assert_eq!(shout.parameters()[0].name(), "text");
+    /// ```
+    pub fn local<A, F, R>(
+        name: impl Into<String>,
+        function: impl Fn(A, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + Send + 'static,
+        F: Future<Output = Result<R, Box<dyn std::error::Error + Send + Sync>>> + Send + 'static,
+        R: Serialize + 'static,
+    {
+        let function = Arc::new(function);
+        let handler = move |arguments: Map<String, Value>, context| {
+            let function = Arc::clone(&function);
+            let run = async move {
+                let arguments = serde_path_to_error::deserialize(Value::Object(arguments))
+                    .map_err(|error| {
+                        failure(format!("invalid arguments: {error}")).with_may_have_run(false)
+                    })?;
+                reply(&function(arguments, context).await.map_err(own_error)?)
+            };
+            let panicked = |_| Err(failure("the tool panicked".into()));
+            AssertUnwindSafe(run)
+                .catch_unwind()
+                .map(move |outcome| outcome.unwrap_or_else(panicked))
+                .boxed()
+        };
+        let definition =
+            definition(json!({ "name": name.into(), "inputSchema": { "type": "object" } }));
+        Self::from_parts(definition, Arc::new(handler))
+    }
+
+    /// Says what it does.
+    #[must_use]
+    pub fn with_description(self, description: impl Into<String>) -> Self {
+        self.with_field("description", description.into().into())
+    }
+
+    /// Gives the JSON Schema of its arguments. This describes them, and does not check them.
+    #[must_use]
+    pub fn with_input_schema(self, schema: impl Into<Value>) -> Self {
+        self.with_field("inputSchema", schema.into())
+    }
+
+    /// Gives the JSON Schema of its result.
+    #[must_use]
+    pub fn with_output_schema(self, schema: impl Into<Value>) -> Self {
+        self.with_field("outputSchema", schema.into())
+    }
+
+    /// Puts it in a category.
+    #[must_use]
+    pub fn with_category(mut self, category: impl AsRef<str>) -> Self {
+        self.category = Some(category.as_ref().into());
+        self
+    }
+
+    /// Says whether it changes nothing.
+    #[must_use]
+    pub fn with_read_only_hint(self, hint: bool) -> Self {
+        self.with_hint("readOnlyHint", hint)
+    }
+
+    /// Says whether it may destroy data.
+    #[must_use]
+    pub fn with_destructive_hint(self, hint: bool) -> Self {
+        self.with_hint("destructiveHint", hint)
+    }
+
+    /// Says whether repeating a call has no further effect.
+    #[must_use]
+    pub fn with_idempotent_hint(self, hint: bool) -> Self {
+        self.with_hint("idempotentHint", hint)
+    }
+
+    /// Says whether it reaches beyond its own data.
+    #[must_use]
+    pub fn with_open_world_hint(self, hint: bool) -> Self {
+        self.with_hint("openWorldHint", hint)
+    }
+
+    fn with_hint(self, key: &str, hint: bool) -> Self {
+        let hints = self.as_json().get("annotations").and_then(Value::as_object);
+        let mut hints = hints.cloned().unwrap_or_default();
+        hints.insert(key.to_owned(), hint.into());
+        self.with_field("annotations", hints.into())
+    }
+}
+
+fn reply<R: Serialize + 'static>(output: &R) -> Result<Reply, Error> {
+    if let Some(reply) = (output as &dyn Any).downcast_ref::<Reply>() {
+        if reply.is_error() {
+            return Err(Error::new(ErrorKind::Tool, reply.text()).with_reply(reply.clone()));
+        }
+        return Ok(reply.clone());
+    }
+    Ok(match serde_json::to_value(output) {
+        Ok(Value::Null) => Reply::from_json(json!({ "content": [] })),
+        Ok(Value::String(text)) => Reply::from_text(text),
+        Ok(value) => {
+            let text = json!({ "type": "text", "text": value.to_string() });
+            Reply::from_json(json!({ "content": [text], "structuredContent": value }))
+        }
+        Err(error) => return Err(failure(format!("its result is not JSON: {error}"))),
+    })
+}
+
+fn own_error(error: BoxError) -> Error {
+    match error.downcast::<Error>() {
+        Ok(error) if error.kind() == ErrorKind::Tool && error.reply().is_none() => {
+            let reply = error_reply(error.message());
+            error.with_reply(reply)
+        }
+        Ok(error) => *error,
+        Err(error) => failure(error.to_string()),
+    }
+}
+
+fn failure(message: String) -> Error {
+    let reply = error_reply(&message);
+    Error::new(ErrorKind::Tool, message).with_reply(reply)
+}
+
+fn error_reply(message: &str) -> Reply {
+    Reply::from_json(json!({ "content": [{ "type": "text", "text": message }], "isError": true }))
+}

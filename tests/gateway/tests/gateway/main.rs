@@ -1,0 +1,16 @@
+//! The registry, the gateway and their verbs, against real child processes and loopback sockets.
+
+mod add;
+mod directory;
+mod exposure;
+mod finding;
+mod guards;
+mod loops;
+mod management;
+mod mounting;
+mod passing;
+mod registry;
+mod search;
+mod serve;
+mod stdio;
+mod support;
