@@ -17,9 +17,9 @@ pub struct Options {
     pub(crate) config: Option<PathBuf>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) interactive: bool,
-pub(crate) callback_port: Option<u16>,
-pub(crate) oauth_store: Option<PathBuf>,
-pub(crate) offline: bool,
+    pub(crate) callback_port: Option<u16>,
+    pub(crate) oauth_store: Option<PathBuf>,
+    pub(crate) offline: bool,
     pub(crate) max_age: Duration,
     pub(crate) regenerate: bool,
     pub(crate) bindings: bool,
@@ -39,7 +39,10 @@ impl Default for Options {
             packages: Vec::new(),
             config: None,
             timeout: None,
-            interactive: true, callback_port: None, oauth_store: None, offline: false,
+            interactive: true,
+            callback_port: None,
+            oauth_store: None,
+            offline: false,
             max_age: Duration::from_secs(3600),
             regenerate: true,
             bindings: true,
@@ -70,7 +73,9 @@ impl Options {
             project: env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
             packages: env::var("CARGO_PKG_NAME").into_iter().collect(),
             bindings: false,
-            skill: false, interactive: false, dotenv: true,
+            skill: false,
+            interactive: false,
+            dotenv: true,
             terminal: Terminal {
                 quiet: false,
                 build_script: true,
@@ -104,15 +109,24 @@ impl Options {
     }
 
     /// Never opens a browser: a server that needs a login fails, and names the command to run.
-pub fn no_interactive(mut self) -> Self { self.interactive = false; self }
+    pub fn no_interactive(mut self) -> Self {
+        self.interactive = false;
+        self
+    }
 
-/// Listens on this port for the browser's return from a login.
-pub fn callback_port(mut self, port: u16) -> Self { self.callback_port = Some(port); self }
+    /// Listens on this port for the browser's return from a login.
+    pub fn callback_port(mut self, port: u16) -> Self {
+        self.callback_port = Some(port);
+        self
+    }
 
-/// Keeps logins in this folder.
-pub fn oauth_store(mut self, folder: impl Into<PathBuf>) -> Self { self.oauth_store = Some(folder.into()); self }
+    /// Keeps logins in this folder.
+    pub fn oauth_store(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.oauth_store = Some(folder.into());
+        self
+    }
 
-/// Asks no server, and works from the manifests as they are.
+    /// Asks no server, and works from the manifests as they are.
     pub fn offline(mut self) -> Self {
         self.offline = true;
         self
@@ -162,23 +176,25 @@ pub fn oauth_store(mut self, folder: impl Into<PathBuf>) -> Self { self.oauth_st
 
     /// Prints only warnings.
     pub fn quiet(mut self) -> Self {
-        self.terminal.quiet = true; self }
+        self.terminal.quiet = true;
+        self
+    }
 
-/// The server with the timeout and the OAuth options.
-pub(crate) fn adjusted(&self, mut server: Server) -> Server {
-    if let Some(timeout) = self.timeout {
-        server = server.timeout(timeout).connect_timeout(timeout);
+    /// The server with the timeout and the OAuth options.
+    pub(crate) fn adjusted(&self, mut server: Server) -> Server {
+        if let Some(timeout) = self.timeout {
+            server = server.timeout(timeout).connect_timeout(timeout);
+        }
+        let mut oauth = OAuth::new();
+        if !self.interactive {
+            oauth = oauth.interactive(false);
+        }
+        if let Some(port) = self.callback_port {
+            oauth = oauth.callback_port(port);
+        }
+        if let Some(folder) = &self.oauth_store {
+            oauth = oauth.store_dir(folder);
+        }
+        server.oauth_overrides(oauth)
     }
-    let mut oauth = OAuth::new();
-    if !self.interactive {
-        oauth = oauth.interactive(false);
-    }
-    if let Some(port) = self.callback_port {
-        oauth = oauth.callback_port(port);
-    }
-    if let Some(folder) = &self.oauth_store {
-        oauth = oauth.store_dir(folder);
-    }
-    server.oauth_overrides(oauth)
-}
 }

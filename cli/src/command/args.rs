@@ -168,15 +168,15 @@ pub(super) struct Global {
     #[arg(long, global = true, value_name = "TIME", value_parser = timeout)]
     timeout: Option<Duration>,
     /// Never open a browser; fail if a login is needed
-#[arg(long, global = true)]
-no_interactive: bool,
-/// Listen on this port for the browser's return from a login
-#[arg(long, global = true, value_name = "PORT")]
-callback_port: Option<u16>,
-/// Keep logins in this folder
-#[arg(long, global = true, value_name = "FOLDER")]
-oauth_store: Option<PathBuf>,
-/// Print no progress
+    #[arg(long, global = true)]
+    no_interactive: bool,
+    /// Listen on this port for the browser's return from a login
+    #[arg(long, global = true, value_name = "PORT")]
+    callback_port: Option<u16>,
+    /// Keep logins in this folder
+    #[arg(long, global = true, value_name = "FOLDER")]
+    oauth_store: Option<PathBuf>,
+    /// Print no progress
     #[arg(short, long, global = true)]
     quiet: bool,
     /// When to use colour
@@ -253,7 +253,10 @@ impl Global {
             packages: self.package,
             config: self.config,
             timeout: self.timeout,
-            interactive: !self.no_interactive, callback_port: self.callback_port, oauth_store: self.oauth_store, dotenv: true,
+            interactive: !self.no_interactive,
+            callback_port: self.callback_port,
+            oauth_store: self.oauth_store,
+            dotenv: true,
             ..Options::new()
         };
         options.terminal.quiet = self.quiet;

@@ -9,7 +9,10 @@ use crate::fetch::block_on;
 pub(super) fn login(context: &Context, name: &str) -> Result<Status> {
     let server = server(context, name)?;
     block_on(|| server.login())?;
-    context.options.terminal.status("Logged in", format!("to {name}"));
+    context
+        .options
+        .terminal
+        .status("Logged in", format!("to {name}"));
     Ok(Status::Fine)
 }
 

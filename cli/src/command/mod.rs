@@ -106,8 +106,8 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
         Verb::List { name, json } => list::list(&Context::find(options), name, json),
         Verb::Call(call) => call::call(&Context::find(options), &call),
         Verb::Login { name } => login::login(&Context::find(options), &name),
-Verb::Logout { name } => login::logout(&Context::find(options), &name),
-Verb::Completions { shell } => {
+        Verb::Logout { name } => login::logout(&Context::find(options), &name),
+        Verb::Completions { shell } => {
             options.terminal.text(&completions(shell));
             Ok(Status::Fine)
         }

@@ -99,4 +99,3 @@ fn index_entry(file: &Path, server: &Placed<'_>) -> String {
         server.declaration.module()
     )
 }
-

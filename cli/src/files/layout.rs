@@ -88,13 +88,16 @@ impl<'a> Layout<'a> {
             {
                 skill = format!("{skill}-{}", suffix(name));
             }
-            let is_homeless = options.output.is_none() && !project.crates.is_empty() && !project.crates.contains(&entry.site().crate_dir);
-if options.bindings && is_homeless {
-    options.terminal.warn(format!("{name} gets no bindings, since the workspace's root is not a crate; choose one with --package, or a folder with --output"));
-}
-servers.push(Placed {
+            let is_homeless = options.output.is_none()
+                && !project.crates.is_empty()
+                && !project.crates.contains(&entry.site().crate_dir);
+            if options.bindings && is_homeless {
+                options.terminal.warn(format!("{name} gets no bindings, since the workspace's root is not a crate; choose one with --package, or a folder with --output"));
+            }
+            servers.push(Placed {
                 entry,
-                bindings: (options.bindings && !is_homeless).then(|| folder.join(file_name(&bare(&declaration)))),
+                bindings: (options.bindings && !is_homeless)
+                    .then(|| folder.join(file_name(&bare(&declaration)))),
                 skill: options.skill.then(|| skills.join(skill + "-server")),
                 shares_skill: servers.iter().any(|earlier| earlier.entry.name() == name),
                 declaration,

@@ -119,10 +119,12 @@ pub(crate) fn run(project: &Project, options: &Options, asking: Asking) -> Resul
     let entries: Vec<_> = project.entries.iter().filter(needed).collect();
     let layout = Layout::new(project, &entries, options)?;
     let (mut outcome, mut errors) = (Outcome::default(), project.faults.clone());
-if options.terminal.build_script {
-    // The compiler reports a faulty declaration better, and a build never needs the config file.
-    errors.drain(..).for_each(|fault| options.terminal.warn(fault));
-}
+    if options.terminal.build_script {
+        // The compiler reports a faulty declaration better, and a build never needs the config file.
+        errors
+            .drain(..)
+            .for_each(|fault| options.terminal.warn(fault));
+    }
     let manifests = refresh(
         project,
         &entries,

@@ -7,7 +7,6 @@ use mcp_bindgen_codegen::ToolGuide;
 use mcp_bindgen_manifest::{Manifest, Tool};
 use serde_json::Value;
 
-
 use super::layout::{Layout, Placed};
 use super::markdown::{cell, code, link, quote};
 use super::plan::Plan;

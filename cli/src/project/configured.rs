@@ -17,27 +17,50 @@ impl Project {
         let given = options.config.as_deref().map(normalised);
         let usual = || ConfigFile::find(Some(&self.home)).map(|path| normalised(&path));
         let in_force = given.clone().or_else(usual);
-        let beside = |folder: &Path| Some(folder.join(".mcp.json")).filter(|path| given.is_none() && path.is_file());
+        let beside = |folder: &Path| {
+            Some(folder.join(".mcp.json")).filter(|path| given.is_none() && path.is_file())
+        };
         let mut files = BTreeMap::new();
         for folder in self.crates.clone().into_iter().chain([self.home.clone()]) {
             let own = beside(&folder).filter(|_| folder != self.home);
-            for path in [own, in_force.clone(), beside(&self.root)].into_iter().flatten() {
-                let read = |path: &PathBuf| ConfigFile::read(path).map_err(|error| self.faults.push(error.into()));
+            for path in [own, in_force.clone(), beside(&self.root)]
+                .into_iter()
+                .flatten()
+            {
+                let read = |path: &PathBuf| {
+                    ConfigFile::read(path).map_err(|error| self.faults.push(error.into()))
+                };
                 if let Ok(file) = files.entry(path).or_insert_with_key(read) {
-                    self.adopt(file, &folder, given.is_some(), |entry| entry.manifest_path.exists());
+                    self.adopt(file, &folder, given.is_some(), |entry| {
+                        entry.manifest_path.exists()
+                    });
                 }
             }
         }
         if let Some(Ok(file)) = in_force.and_then(|path| files.get(&path)) {
-            let known: Vec<_> = self.entries.iter().flat_map(Entry::sites).map(|site| site.declaration.name().to_owned()).collect();
-            self.adopt(file, &self.home.clone(), given.is_some(), |entry| !known.iter().any(|name| name == entry.name()));
+            let known: Vec<_> = self
+                .entries
+                .iter()
+                .flat_map(Entry::sites)
+                .map(|site| site.declaration.name().to_owned())
+                .collect();
+            self.adopt(file, &self.home.clone(), given.is_some(), |entry| {
+                !known.iter().any(|name| name == entry.name())
+            });
             let disabled = file.servers().iter().filter(|server| !server.is_enabled());
-            self.disabled.extend(disabled.map(|server| server.name().into()));
+            self.disabled
+                .extend(disabled.map(|server| server.name().into()));
         }
     }
 
     /// Gives a crate those of a file's servers that it lacks and that are `wanted`.
-    fn adopt(&mut self, file: &ConfigFile, crate_dir: &Path, is_given: bool, wanted: impl Fn(&Entry) -> bool) {
+    fn adopt(
+        &mut self,
+        file: &ConfigFile,
+        crate_dir: &Path,
+        is_given: bool,
+        wanted: impl Fn(&Entry) -> bool,
+    ) {
         // Generated code finds the usual file by itself, and must be told of any other.
         let key = is_given.then(|| match file.path().starts_with(&self.root) {
             true => literal(&relative(file.path(), crate_dir)),
@@ -52,7 +75,8 @@ impl Project {
                 auxiliary: false,
             });
             let is_same = |known: &Entry| {
-                known.manifest_path == entry.manifest_path || (known.is_named(server.name()) && known.site().crate_dir == crate_dir)
+                known.manifest_path == entry.manifest_path
+                    || (known.is_named(server.name()) && known.site().crate_dir == crate_dir)
             };
             if wanted(&entry) && !self.entries.iter().any(is_same) {
                 self.entries.push(entry);

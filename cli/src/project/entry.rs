@@ -22,8 +22,8 @@ pub(crate) struct Site {
     /// `file:line`; `None` for a server that is only in a config file.
     pub(crate) location: Option<String>,
     /// The config file of such a server.
-pub(super) listed_in: Option<PathBuf>,
-/// Whether it is in a test or an example.
+    pub(super) listed_in: Option<PathBuf>,
+    /// Whether it is in a test or an example.
     pub(super) auxiliary: bool,
 }
 
@@ -40,12 +40,12 @@ impl Site {
     }
 
     /// Where the user wrote it.
-pub(crate) fn place(&self) -> String {
-    let file = || self.listed_in.as_deref().map(shown);
-    self.location.clone().or_else(file).unwrap_or_default()
-}
+    pub(crate) fn place(&self) -> String {
+        let file = || self.listed_in.as_deref().map(shown);
+        self.location.clone().or_else(file).unwrap_or_default()
+    }
 
-/// Mistakes in this declaration that show only beside its manifest.
+    /// Mistakes in this declaration that show only beside its manifest.
     pub(crate) fn fault(&self, errors: syn::Error) -> Error {
         let place = self.place();
         Error::new(
@@ -54,12 +54,18 @@ pub(crate) fn place(&self) -> String {
     }
 
     /// Lower is a better guide to the real server.
-    fn rank(&self) -> (bool, bool) { ( self.settings().no_config, self.auxiliary) }
+    fn rank(&self) -> (bool, bool) {
+        (self.settings().no_config, self.auxiliary)
+    }
 
-/// The config file that the command has chosen, over any that the declaration would find.
-fn chosen_config(&self, options: &Options) -> Option<PathBuf> {
-    options.config.as_deref().map(normalised).or_else(|| self.listed_in.clone())
-}
+    /// The config file that the command has chosen, over any that the declaration would find.
+    fn chosen_config(&self, options: &Options) -> Option<PathBuf> {
+        options
+            .config
+            .as_deref()
+            .map(normalised)
+            .or_else(|| self.listed_in.clone())
+    }
 
     /// Leaves out credentials: a second account does not make a second server.
     pub(super) fn same_address(&self, other: &Self) -> bool {
@@ -68,7 +74,9 @@ fn chosen_config(&self, options: &Options) -> Option<PathBuf> {
         (&a.url, &a.command, &a.args, &a.cwd, &a.config)
             == (&b.url, &b.command, &b.args, &b.cwd, &b.config)
             && (!both_configured || self.declaration.name() == other.declaration.name())
-&& (self.listed_in.is_none() || other.listed_in.is_none() || self.listed_in == other.listed_in)
+            && (self.listed_in.is_none()
+                || other.listed_in.is_none()
+                || self.listed_in == other.listed_in)
     }
 }
 
@@ -118,13 +126,18 @@ impl Entry {
     /// Something that changes when the server's address does.
     pub(crate) fn address(&self, options: &Options) -> impl Hash {
         let (site, settings) = (self.site(), self.site().settings());
-        let file = site.chosen_config(options).or_else(|| match &settings.config {
-            Some(declared) => Some(site.crate_dir.join(declared)),
-            None => ConfigFile::find(Some(&site.crate_dir)),
-        });
+        let file = site
+            .chosen_config(options)
+            .or_else(|| match &settings.config {
+                Some(declared) => Some(site.crate_dir.join(declared)),
+                None => ConfigFile::find(Some(&site.crate_dir)),
+            });
         let is_configured = settings.url.is_none() && settings.command.is_none();
         let file = file.filter(|file| is_configured && file.is_file());
-        (format!("{settings:?}"), file.and_then(|file| fs::read(file).ok()))
+        (
+            format!("{settings:?}"),
+            file.and_then(|file| fs::read(file).ok()),
+        )
     }
 
     /// The manifest as it is on disk, which must be there.
@@ -151,8 +164,7 @@ impl Entry {
             .iter()
             .find(|other| other.rank() == site.rank() && !other.same_address(site))
         {
-            let [here, there] =
-                [site, rival].map(Site::place);
+            let [here, there] = [site, rival].map(Site::place);
             return Err(Error::new(format!(
                 "{here} and {there} declare different servers for {}; give one another name, or its own `manifest = \"…\"`",
                 shown(&self.manifest_path)
@@ -165,7 +177,9 @@ impl Entry {
                 .collect()
         }
         let settings = site.settings();
-        let config = site.chosen_config(options).map(|path| literal(&path.to_string_lossy()));
+        let config = site
+            .chosen_config(options)
+            .map(|path| literal(&path.to_string_lossy()));
         let (headers, env, oauth) = (
             pairs(&settings.headers),
             pairs(&settings.env),

@@ -3,8 +3,8 @@
 mod cargo;
 mod configured;
 mod dotenv;
-mod paths;
 mod entry;
+mod paths;
 mod sources;
 
 use std::collections::BTreeSet;
@@ -33,8 +33,8 @@ pub(crate) struct Project {
     /// Declared servers first, then those that are only in the config file.
     pub(crate) entries: Vec<Entry>,
     /// The config entries that are switched off.
-disabled: Vec<String>,
-/// Declarations and config files that could not be read, each of which may hide a server.
+    disabled: Vec<String>,
+    /// Declarations and config files that could not be read, each of which may hide a server.
     pub(crate) faults: Vec<Error>,
 }
 
@@ -59,7 +59,9 @@ impl Project {
         let home = home.unwrap_or(&workspace.workspace_root);
         let mut project = Self::at(&workspace, home, options);
         for package in packages {
-            project.read_sources(package, options.terminal); } project.read_configs(options);
+            project.read_sources(package, options.terminal);
+        }
+        project.read_configs(options);
         Ok(project)
     }
 
@@ -76,7 +78,8 @@ impl Project {
             declaration,
             crate_dir,
             location: Some("mcp_server!".into()),
-            listed_in: None, auxiliary: false,
+            listed_in: None,
+            auxiliary: false,
         });
         Ok(project)
     }
@@ -100,7 +103,8 @@ impl Project {
             crates: Vec::new(),
             target: workspace.target_directory.clone(),
             entries: Vec::new(),
-            disabled: Vec::new(), faults: Vec::new(),
+            disabled: Vec::new(),
+            faults: Vec::new(),
         }
     }
 
@@ -197,9 +201,11 @@ impl Project {
 
     #[cfg(feature = "command")]
     fn unknown(&self, name: &str) -> Error {
-if self.disabled.iter().any(|disabled| disabled == name) {
-    return Error::new(format!("the server {name:?} is switched off in its config file"));
-}
+        if self.disabled.iter().any(|disabled| disabled == name) {
+            return Error::new(format!(
+                "the server {name:?} is switched off in its config file"
+            ));
+        }
         let known: BTreeSet<_> = self.entries.iter().map(Entry::name).collect();
         let known = if known.is_empty() {
             "none".into()

@@ -6,7 +6,9 @@ use test_servers::{Spec, TestServer};
 use crate::project::{Project, Ran, http_declaration, package, serving, stdio, tool};
 
 fn config(servers: &[(&str, &TestServer)]) -> String {
-    let entries = servers.iter().map(|(name, server)| (*name, json!({ "url": server.url() })));
+    let entries = servers
+        .iter()
+        .map(|(name, server)| (*name, json!({ "url": server.url() })));
     json!({ "mcpServers": Value::from_iter(entries) }).to_string()
 }
 
@@ -24,21 +26,40 @@ fn a_bare_declaration_takes_its_server_from_the_file_in_force() {
     project.write("named.json", config(&[("s", &servers[1])]));
     project.write(".env", "MCP_BINDGEN_CONFIG=named.json");
     assert_eq!(synced(&["sync"]), "named");
-    project.write("${odd}.toml", format!("[mcp_servers.s]\nurl = {:?}", servers[2].url()));
+    project.write(
+        "${odd}.toml",
+        format!("[mcp_servers.s]\nurl = {:?}", servers[2].url()),
+    );
     assert_eq!(synced(&["sync", "--config", "${odd}.toml"]), "flagged");
-    project.run(&["sync", "--config", "absent.json"]).exits(2).says("absent.json");
+    project
+        .run(&["sync", "--config", "absent.json"])
+        .exits(2)
+        .says("absent.json");
 }
 
 #[test]
 fn an_editors_servers_are_synced_only_when_named_but_are_listed_and_generated() {
-    let (used, editors) = (serving([tool("t", &[])]), stdio(Spec::new().tools([tool("t", &[])])));
+    let (used, editors) = (
+        serving([tool("t", &[])]),
+        stdio(Spec::new().tools([tool("t", &[])])),
+    );
     let project = Project::new(&http_declaration("used", &used, ""));
     let entry = json!({ "command": editors.command(), "args": editors.args() });
     let off = json!({ "command": "unused", "disabled": true });
-    project.write(".mcp.json", format!("\u{feff}// Mine\r\n{{ \"servers\": {{ \"editors\": {entry}, \"off\": {off}, }} }}"));
+    project.write(
+        ".mcp.json",
+        format!(
+            "\u{feff}// Mine\r\n{{ \"servers\": {{ \"editors\": {entry}, \"off\": {off}, }} }}"
+        ),
+    );
     project.run(&["sync"]).exits(0);
     project.run(&["check"]).exits(0);
-    project.run(&["list"]).exits(0).says("editors: not synced").says("(.mcp.json)").never_says("off");
+    project
+        .run(&["list"])
+        .exits(0)
+        .says("editors: not synced")
+        .says("(.mcp.json)")
+        .never_says("off");
     assert_eq!(editors.starts(), 0);
     project.run(&["sync", "off"]).exits(2).says("switched off");
     project.run(&["call", "editors", "t"]).exits(0);
@@ -58,7 +79,11 @@ fn a_broken_file_is_located_and_costs_no_server_its_files() {
     project.write(".mcp.json", "{\n  \"mcpServers\": { \"s\": \"s3cret\" ]");
     let before = project.files();
     for verb in ["generate", "ensure", "sync", "check", "list"] {
-        project.run(&[verb]).exits(2).says(".mcp.json:2:").never_says("s3cret");
+        project
+            .run(&[verb])
+            .exits(2)
+            .says(".mcp.json:2:")
+            .never_says("s3cret");
     }
     assert!(project.files() == before);
     project.run(&["sync", "declared"]).exits(0);
@@ -71,7 +96,11 @@ fn ensure_asks_again_when_an_entry_has_changed() {
         let project = Project::new(source);
         project.write(".mcp.json", config(&[("s", &first)]));
         project.run(&["ensure"]).exits(0);
-        project.run(&["ensure"]).exits(0).says("Fresh").never_says("Connecting");
+        project
+            .run(&["ensure"])
+            .exits(0)
+            .says("Fresh")
+            .never_says("Connecting");
         project.write(".mcp.json", config(&[("s", &second)]));
         project.run(&["ensure"]).exits(0).says("second");
     }
@@ -85,7 +114,9 @@ fn an_entrys_secret_reaches_no_generated_file() {
     project.write(".mcp.json", json!({ "s": entry }).to_string());
     project.run(&["generate"]).exits(0).never_says("s3cret");
     let files = project.files().into_keys();
-    let holders: Vec<_> = files.filter(|file| project.read(file).contains("s3cret")).collect();
+    let holders: Vec<_> = files
+        .filter(|file| project.read(file).contains("s3cret"))
+        .collect();
     assert_eq!(holders, [".mcp.json"]);
     assert!(project.has("src/mcp/s.rs"));
 }
@@ -94,7 +125,10 @@ fn an_entrys_secret_reaches_no_generated_file() {
 fn a_servers_files_stay_in_their_crate_wherever_the_command_runs() {
     let server = serving([tool("t", &[])]);
     let project = Project::empty();
-    project.write("Cargo.toml", "[workspace]\nmembers = [\"a\", \"b\"]\nresolver = \"3\"\n");
+    project.write(
+        "Cargo.toml",
+        "[workspace]\nmembers = [\"a\", \"b\"]\nresolver = \"3\"\n",
+    );
     for name in ["a", "b"] {
         project.write(&format!("{name}/Cargo.toml"), package(name));
         project.write(&format!("{name}/src/lib.rs"), "");
@@ -102,7 +136,14 @@ fn a_servers_files_stay_in_their_crate_wherever_the_command_runs() {
     project.write(".mcp.json", config(&[("shared", &server)]));
     project.write("b/.mcp.json", config(&[("own", &server)]));
     project.run(&["generate", "-p", "a"]).exits(0);
-    let generate_in = |folder| Ran::of(project.command(&["generate"]).current_dir(project.path(folder))).exits(0);
+    let generate_in = |folder| {
+        Ran::of(
+            project
+                .command(&["generate"])
+                .current_dir(project.path(folder)),
+        )
+        .exits(0)
+    };
     generate_in("b");
     let files = project.files();
     assert!(project.has("a/src/mcp/shared.rs") && project.has("b/src/mcp/own.rs"));
@@ -111,7 +152,10 @@ fn a_servers_files_stay_in_their_crate_wherever_the_command_runs() {
         assert!(project.files() == files, "{folder}");
     }
 
-    project.write(".mcp.json", config(&[("shared", &server), ("new", &server)]));
+    project.write(
+        ".mcp.json",
+        config(&[("shared", &server), ("new", &server)]),
+    );
     generate_in("").says("--package");
     assert!(!project.has("src"));
 }
