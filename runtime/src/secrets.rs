@@ -15,8 +15,8 @@ const SHORTEST_SECRET: usize = 4;
 /// such as `info` are common settings.
 const SHORTEST_SUSPECT: usize = 8;
 
-/// Tokens rotate, and a server can only echo a recent one.
-const TOKENS_KEPT: usize = 4;
+/// A callback may mint a token for each request, and any call in flight may echo its own.
+const TOKENS_KEPT: usize = 256;
 
 const HIDDEN: &str = "[hidden]";
 
@@ -57,7 +57,6 @@ impl Secrets {
                 values.push((line.to_owned(), label.to_owned()));
             }
         }
-        values.sort_by_key(|(value, _)| Reverse(value.len()));
     }
 
     /// Replaces every secret in `text`. Returns whether there was one.
@@ -69,23 +68,32 @@ impl Secrets {
         let known = lock(&self.0);
         let values = known.values.iter().map(|(value, label)| (value, &**label));
         let tokens = known.tokens.iter().map(|token| (token, HIDDEN));
-        let mut found = false;
-        for (secret, label) in values.chain(tokens) {
-            if secret.len() >= shortest && text.contains(secret.as_str()) {
-                *text = text.replace(secret.as_str(), label);
-                found = true;
-            }
+        let mut found: Vec<_> = values
+            .chain(tokens)
+            .filter(|(secret, _)| secret.len() >= shortest && text.contains(secret.as_str()))
+            .collect();
+        // Longest first, since one secret may contain another.
+        found.sort_by_key(|(secret, _)| Reverse(secret.len()));
+        for (secret, label) in &found {
+            *text = text.replace(secret.as_str(), label);
         }
-        found
+        !found.is_empty()
     }
 
-    /// Masks every string in `json`. Returns whether it changed.
+    /// Masks every key and string in `json`. Returns whether it changed.
     pub(crate) fn mask_json(&self, json: &mut Value) -> bool {
         let mask = |found, item| self.mask_json(item) | found;
         match json {
             Value::String(text) => self.mask(text),
             Value::Array(items) => items.iter_mut().fold(false, mask),
-            Value::Object(fields) => fields.values_mut().fold(false, mask),
+            Value::Object(fields) => {
+                let mut found = false;
+                for (mut key, mut value) in std::mem::take(fields) {
+                    found |= self.mask(&mut key) | self.mask_json(&mut value);
+                    fields.insert(key, value);
+                }
+                found
+            }
             _ => false,
         }
     }

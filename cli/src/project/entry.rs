@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::hash::Hash;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use mcp_bindgen::__private::Declared;
 use mcp_bindgen::{ConfigFile, Server};

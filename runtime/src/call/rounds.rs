@@ -92,7 +92,7 @@ async fn send(
 }
 
 fn is_header_mismatch(error: &Error) -> bool {
-    error.code() == Some(ErrorCode::HEADER_MISMATCH.0.into())
+    error.code() == Some(ErrorCode::HEADER_MISMATCH.0.into()) && !error.may_have_run()
 }
 
 async fn go_on(

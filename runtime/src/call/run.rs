@@ -88,7 +88,11 @@ async fn on_link(
                     tokio::select! {
                         biased;
                         response = &mut response => break response,
-                        Some(progress) = route.reports.recv() => report(progress),
+                        Some(progress) = route.reports.recv() => {
+                            report(progress);
+                            // A backlog must not keep the deadline from being looked at.
+                            tokio::task::yield_now().await;
+                        }
                     }
                 };
                 while let Ok(progress) = route.reports.try_recv() {

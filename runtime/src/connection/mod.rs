@@ -156,6 +156,7 @@ impl Connection {
     ///
     /// Its users' connections close too, unless this is one of them. A later call opens it again.
     pub async fn close(&self) {
+        self.pool.users.accept_loss(self.user.as_deref());
         let links = match &self.user {
             None => self.pool.all_links(),
             Some(user) => self.pool.link(Some(user)).into_iter().collect(),

@@ -17,7 +17,7 @@ pub(crate) struct Pool {
     resolved: OnceLock<Arc<Server>>,
     pub(super) knowledge: Arc<Knowledge>,
     own: OnceLock<Arc<Link>>,
-    users: Arc<Users>,
+    pub(super) users: Arc<Users>,
     metrics: Mutex<Metrics>,
 }
 
@@ -54,7 +54,7 @@ impl Pool {
         };
         Ok(match user {
             None => Lease::permanent(Arc::clone(self.own.get_or_init(open))),
-            Some(user) => self.users.lease(user, open).await,
+            Some(user) => self.users.lease(user, open).await?,
         })
     }
 

@@ -12,7 +12,7 @@ use super::State;
 use crate::background::{self, Done, lock};
 use crate::error::Recovery;
 use crate::server::Target;
-use crate::session::{self, Context, Session};
+use crate::session::{self, Context, LatestChild, Session};
 use crate::{Error, ErrorKind};
 
 /// A child that fails again and again is restarted after a pause that doubles between these.
@@ -26,6 +26,7 @@ type Opening = Shared<BoxFuture<'static, Result<Arc<Session>, Error>>>;
 
 pub(super) struct Slot {
     context: Arc<Context>,
+    child: Arc<LatestChild>,
     inner: Mutex<Inner>,
 }
 
@@ -36,7 +37,7 @@ struct Inner {
     failures: u32,
     failed_at: Option<Instant>,
     has_run: bool,
-    /// The end of the previous child, which the next must wait for.
+    /// The end of the previous session, which the next must wait for.
     previous: Option<Done>,
 }
 
@@ -55,6 +56,7 @@ impl Slot {
     pub(super) fn new(context: Arc<Context>) -> Arc<Self> {
         Arc::new(Self {
             context,
+            child: Arc::default(),
             inner: Mutex::default(),
         })
     }
@@ -98,7 +100,7 @@ impl Slot {
     /// Opens in the background, so that a caller who gives up does not spoil it for the others.
     fn start(self: &Arc<Self>, inner: &mut Inner) -> Opening {
         let (slot, context) = (Arc::downgrade(self), Arc::clone(&self.context));
-        let previous = inner.previous.clone();
+        let (previous, child) = (inner.previous.clone(), Arc::clone(&self.child));
         let not_before = inner.failed_at.map(|at| at + pause(inner.failures));
         let task = background::spawn(async move {
             if let Some(previous) = previous {
@@ -107,7 +109,7 @@ impl Slot {
             if let Some(not_before) = not_before.filter(|&at| at > Instant::now()) {
                 background::sleep_until(not_before).await;
             }
-            let opened = session::open(&context).await.map(Arc::new);
+            let opened = session::open(&context, &child).await.map(Arc::new);
             match slot.upgrade() {
                 Some(slot) => slot.settle(opened),
                 None => opened,
@@ -145,6 +147,7 @@ impl Slot {
             }
             Err(error) => {
                 inner.phase = Phase::Failed;
+                inner.previous = self.child.exit();
                 if error.recovery() == Recovery::None || !self.is_child() {
                     return Err(error);
                 }
@@ -201,7 +204,10 @@ impl Slot {
                     inner.phase =
                         loss.map_or(Phase::Stopped, |loss| Phase::Lost(session_lost(loss)));
                 }
-                (Phase::Starting(_, task), _) => task.abort(),
+                (Phase::Starting(_, task), _) => {
+                    task.abort();
+                    inner.previous = self.child.exit().or(inner.previous.take());
+                }
                 (lost @ Phase::Lost(_), Some(_)) => inner.phase = lost,
                 _ => {}
             }
@@ -240,7 +246,7 @@ fn pause(failures: u32) -> Duration {
     }
 }
 
-fn session_lost(cause: Error) -> Error {
+pub(super) fn session_lost(cause: Error) -> Error {
     cause
         .context("the session is lost, and `reconnect = false` forbids starting another")
         .with_kind(ErrorKind::SessionLost)

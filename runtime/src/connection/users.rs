@@ -1,14 +1,17 @@
 //! The links of end users: bounded in number, and closed when idle.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
 
+use super::State;
 use super::link::Link;
+use super::slot::session_lost;
 use crate::background::{self, lock};
 use crate::server::Options;
+use crate::{Error, ErrorKind};
 
 pub(super) struct Users {
     limit: usize,
@@ -21,6 +24,10 @@ pub(super) struct Users {
 #[derive(Default)]
 struct Table {
     entries: HashMap<Arc<str>, Entry>,
+    /// One call of each user waits for a place, and their others wait here for that one.
+    queues: HashMap<Arc<str>, Weak<tokio::sync::Mutex<()>>>,
+    /// Under `reconnect = false`, the users whose session was given up.
+    lost: HashSet<Arc<str>>,
     is_sweeping: bool,
 }
 
@@ -70,15 +77,42 @@ impl Users {
         self: &Arc<Self>,
         user: &Arc<str>,
         open: impl Fn() -> Arc<Link>,
-    ) -> Lease {
+    ) -> Result<Lease, Error> {
+        let mut first_in_queue = None;
         loop {
             let mut freed = std::pin::pin!(self.freed.notified());
-            freed.as_mut().enable();
+            if first_in_queue.is_some() {
+                freed.as_mut().enable();
+            }
+            if lock(&self.table).lost.contains(user) {
+                let cause = "it was closed for being idle, or to make room for another user";
+                return Err(session_lost(Error::new(ErrorKind::SessionLost, cause)));
+            }
             if let Some(link) = self.try_lease(user, &open) {
                 let users = Some(Arc::clone(self));
-                return Lease { link, users };
+                return Ok(Lease { link, users });
             }
-            freed.await;
+            if first_in_queue.is_some() {
+                freed.await;
+            } else {
+                first_in_queue = Some(self.queue(user).lock_owned().await);
+            }
+        }
+    }
+
+    fn queue(&self, user: &Arc<str>) -> Arc<tokio::sync::Mutex<()>> {
+        let queues = &mut lock(&self.table).queues;
+        let queue = queues.get(user).and_then(Weak::upgrade).unwrap_or_default();
+        queues.insert(Arc::clone(user), Arc::downgrade(&queue));
+        queue
+    }
+
+    /// Lets this user, or everyone, start a new session after a lost one.
+    pub(super) fn accept_loss(&self, user: Option<&str>) {
+        let lost = &mut lock(&self.table).lost;
+        match user {
+            Some(user) => drop(lost.remove(user)),
+            None => lost.clear(),
         }
     }
 
@@ -125,7 +159,15 @@ impl Table {
         let unused = self.entries.iter().filter(|(_, entry)| entry.leases == 0);
         let (user, _) = unused.min_by_key(|(_, entry)| entry.last_used)?;
         let user = Arc::clone(user);
-        self.entries.remove(&user).map(|entry| entry.link)
+        self.remove(user)
+    }
+
+    fn remove(&mut self, user: Arc<str>) -> Option<Arc<Link>> {
+        let link = self.entries.remove(&user)?.link;
+        if !link.context.server().options.reconnect && link.state() != State::Stopped {
+            self.lost.insert(user);
+        }
+        Some(link)
     }
 }
 
@@ -135,9 +177,13 @@ async fn sweep(users: Weak<Users>, idle_timeout: Duration) {
         background::sleep((idle_timeout / 4).max(Duration::from_millis(10))).await;
         let Some(users) = users.upgrade() else { return };
         let mut table = lock(&users.table);
-        let is_wanted =
-            |entry: &Entry| entry.leases > 0 || entry.last_used.elapsed() < idle_timeout;
-        table.entries.retain(|_, entry| is_wanted(entry));
+        let is_idle =
+            |entry: &Entry| entry.leases == 0 && entry.last_used.elapsed() >= idle_timeout;
+        let idle = table.entries.iter().filter(|(_, entry)| is_idle(entry));
+        for user in Vec::from_iter(idle.map(|(user, _)| Arc::clone(user))) {
+            table.remove(user);
+        }
+        table.queues.retain(|_, queue| queue.strong_count() > 0);
         if table.entries.is_empty() {
             table.is_sweeping = false;
             return;

@@ -18,7 +18,13 @@ pub async fn get(url: String, max_bytes: usize) -> Result<(u16, Vec<u8>), Error>
         let context = Arc::new(Context::new(Arc::new(server), Arc::default(), None));
         let requester = Requester::new(&Text::literal(url), &context)?;
         let response = requester
-            .send(Method::GET, &requester.uri, HeaderMap::new(), Bytes::new())
+            .send(
+                Method::GET,
+                &requester.uri,
+                HeaderMap::new(),
+                Bytes::new(),
+                None,
+            )
             .await?;
         Ok((
             response.status().as_u16(),

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use futures::StreamExt;
 use http::header::RETRY_AFTER;
 use http::{HeaderMap, StatusCode};
-use rmcp::model::ErrorData;
+use rmcp::model::{ErrorCode, ErrorData};
 
 use super::body::{Chunks, Response};
 use crate::error::Recovery;
@@ -57,6 +57,7 @@ impl Refusal {
     pub(super) fn into_error(self, had_session: bool, secrets: &Secrets) -> Error {
         let is_session_gone = had_session && self.disowns_session();
         let status = self.status;
+        let code = self.rpc.as_ref().map(|rpc| rpc.code);
         let error = match self.rpc {
             Some(rpc) => rpc_error(rpc).context(format_args!("HTTP {status}")),
             None => {
@@ -79,6 +80,7 @@ impl Refusal {
                 .with_kind(ErrorKind::SessionLost)
                 .with_may_have_run(false)
                 .with_recovery(Recovery::Reconnect),
+            400 if code == Some(ErrorCode::HEADER_MISMATCH) => error.with_may_have_run(false),
             401 | 403 => error.with_kind(ErrorKind::Auth).with_may_have_run(false),
             408 | 425 | 429 => error.with_may_have_run(false).with_recovery(wait),
             // Even a 503 can come from a proxy that had passed the request on.
@@ -91,9 +93,12 @@ impl Refusal {
     /// The specification says 404. The TypeScript SDK's servers say 400, and old rmcp ones 401.
     fn disowns_session(&self) -> bool {
         let body = self.body.to_ascii_lowercase();
+        // A tool's own failure may speak of a session too, but not under a transport's code.
+        let is_from_transport =
+            (self.rpc.as_ref()).is_none_or(|rpc| matches!(rpc.code.0, -32600 | -32002..=-32000));
         match self.status.as_u16() {
             404 => true,
-            400 | 401 => ["session", "not initialized"]
+            400 | 401 if is_from_transport => ["session", "not initialized"]
                 .iter()
                 .any(|words| body.contains(words)),
             _ => false,

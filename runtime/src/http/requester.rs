@@ -14,6 +14,7 @@ use super::credentials::Credentials;
 use crate::error::{Recovery, chain};
 use crate::server::Text;
 use crate::session::Context;
+use crate::wire::Exchange;
 use crate::{Error, ErrorKind};
 #[cfg(feature = "oauth")]
 use {super::credentials::bearer, crate::oauth::Authenticator};
@@ -32,6 +33,19 @@ pub(crate) struct Requester {
     headers: HeaderMap,
     credentials: Credentials,
     sockets: Sockets,
+}
+
+/// Whoever waits in this exchange for the request of this id.
+#[derive(Clone, Copy)]
+pub(super) struct Caller<'a>(pub(super) &'a Exchange, pub(super) i64);
+
+impl Caller<'_> {
+    fn is_still_waiting(self) -> Result<(), Error> {
+        match self.0.is_waiting_for(self.1) {
+            true => Ok(()),
+            false => Err(Error::new(ErrorKind::Transport, "the call was given up")),
+        }
+    }
 }
 
 impl Requester {
@@ -60,20 +74,24 @@ impl Requester {
     }
 
     /// Gives the response whatever its status. `headers` are the protocol's, and take precedence.
+    ///
+    /// The request of a `caller` is dropped if they give up while its token is being fetched.
     pub(super) async fn send(
         &self,
         method: Method,
         uri: &Uri,
         mut headers: HeaderMap,
         body: Bytes,
+        caller: Option<Caller<'_>>,
     ) -> Result<Response, Error> {
         #[cfg(feature = "oauth")]
         if let Credentials::OAuth(authenticator) = &self.credentials {
-            let sent = self.send_with_oauth(authenticator, method, uri, headers, body);
+            let sent = self.send_with_oauth(authenticator, method, uri, headers, body, caller);
             return Box::pin(sent).await;
         }
         if let Some(authorization) = self.credentials.authorization().await? {
             headers.insert(AUTHORIZATION, authorization);
+            caller.map_or(Ok(()), Caller::is_still_waiting)?;
         }
         let response = self.send_as_given(method, uri, headers, body).await?;
         self.credentials.check(&response, &self.context)?;
@@ -89,6 +107,7 @@ impl Requester {
         uri: &Uri,
         headers: HeaderMap,
         body: Bytes,
+        caller: Option<Caller<'_>>,
     ) -> Result<Response, Error> {
         // Nobody should be sent to a browser to listen for notifications, or to end a session.
         let is_wanted = method == Method::POST || self.is_sse();
@@ -97,6 +116,7 @@ impl Requester {
         loop {
             let sent_at = std::time::Instant::now();
             let token = authenticator.token().await?;
+            caller.map_or(Ok(()), Caller::is_still_waiting)?;
             let mut headers = headers.clone();
             if let Some(secret) = token.secret() {
                 headers.insert(AUTHORIZATION, bearer(secret, &self.context.secrets)?);

@@ -13,7 +13,7 @@ use sse_stream::Sse;
 
 use super::body::{self, EVENT_STREAM, Response, broken};
 use super::refusal::Refusal;
-use super::requester::{Requester, same_origin};
+use super::requester::{Caller, Requester, same_origin};
 use crate::error::Recovery;
 use crate::server::Text;
 use crate::session::Context;
@@ -27,7 +27,7 @@ pub(crate) async fn open(
 ) -> Result<Channel, Error> {
     let requester = Requester::new(url, context)?;
     let headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(EVENT_STREAM))]);
-    let response = requester.send(Method::GET, &requester.uri, headers, Bytes::new());
+    let response = requester.send(Method::GET, &requester.uri, headers, Bytes::new(), None);
     let response = accepted(response.await?, false, context).await?;
     if !body::is_event_stream(&response) {
         return Err(fault("the server did not answer with an event stream"));
@@ -51,6 +51,7 @@ pub(crate) async fn open(
         wire: Arc::new(Arc::new(poster)),
         shut_down: background::spawn_shared(listen(events, Arc::clone(&exchange))),
         exchange,
+        last_words: None,
     })
 }
 
@@ -108,12 +109,14 @@ struct Poster {
 }
 
 impl Poster {
-    async fn post(self: Arc<Self>, json: Vec<u8>) -> Result<(), Error> {
+    async fn post(self: Arc<Self>, json: Vec<u8>, id: Option<i64>) -> Result<(), Error> {
         let posting = async {
             let json_type = HeaderValue::from_static("application/json");
             let headers = HeaderMap::from_iter([(CONTENT_TYPE, json_type)]);
             let requester = &self.requester;
-            let response = requester.send(Method::POST, &self.endpoint, headers, json.into());
+            let caller = id.map(|id| Caller(&self.exchange, id));
+            let response =
+                requester.send(Method::POST, &self.endpoint, headers, json.into(), caller);
             let response = accepted(response.await?, true, &requester.context).await?;
             // Read only so that the socket can be used again.
             let _ = body::whole(response, requester.max_message_bytes()).await;
@@ -129,7 +132,7 @@ impl Poster {
 impl Wire for Arc<Poster> {
     fn send_request(&self, request: &Request<'_>, _is_alone: bool) {
         let (id, exchange) = (request.id, Arc::clone(&self.exchange));
-        let posting = Arc::clone(self).post(request.to_json());
+        let posting = Arc::clone(self).post(request.to_json(), Some(id));
         background::spawn(async move {
             if let Err(error) = posting.await {
                 exchange.fail(id, error);
@@ -139,7 +142,7 @@ impl Wire for Arc<Poster> {
 
     fn send_message(&self, message: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Error>> {
         let json = serde_json::to_vec(&message).expect("rmcp's messages serialise");
-        let posting = background::spawn(Arc::clone(self).post(json));
+        let posting = background::spawn(Arc::clone(self).post(json, None));
         posting
             .map(|posted| posted.unwrap_or_else(|error| Err(broken(error))))
             .boxed()

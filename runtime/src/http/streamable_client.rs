@@ -10,8 +10,8 @@ use futures::{Stream, StreamExt};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientRequest, ErrorData, GetExtensions, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientRequest, ErrorData, GetExtensions, JsonRpcMessage, ProtocolVersion,
+    RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Posted,
@@ -20,7 +20,7 @@ use sse_stream::Sse;
 
 use super::body::{self, Response, broken};
 use super::refusal::Refusal;
-use super::requester::Requester;
+use super::requester::{Caller, Requester};
 use super::streamable::{Body, is_ours, page_for_worker, receipt};
 use crate::error::Recovery;
 use crate::session::probe_timeout;
@@ -28,6 +28,7 @@ use crate::wire::{Exchange, Incoming, rpc_error};
 use crate::{Error, ErrorKind, background};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 
 /// How long to wait for the end of a stream that has given its reply, so as to reuse its socket.
@@ -88,9 +89,14 @@ impl Client {
         method: Method,
         headers: HeaderMap,
         body: Bytes,
+        asked: Option<Asked>,
     ) -> Result<Response, Error> {
+        let ours = asked.filter(|asked| is_ours(&asked.id()));
+        let caller = ours.map(|asked| Caller(&self.exchange, asked.id));
         let requester = &self.requester;
-        requester.send(method, &requester.uri, headers, body).await
+        requester
+            .send(method, &requester.uri, headers, body, caller)
+            .await
     }
 
     async fn post(
@@ -100,8 +106,13 @@ impl Client {
     ) -> Result<Posted, Error> {
         let asked = Asked::of(&message);
         let had_session = headers.contains_key(SESSION_ID);
+        // 2026-07-28 did away with resuming a stream.
+        let can_resume = (headers.get(PROTOCOL_VERSION))
+            .is_none_or(|version| version < ProtocolVersion::V_2026_07_28.as_str());
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        let response = self.send(Method::POST, headers, into_body(message)).await?;
+        let response = self
+            .send(Method::POST, headers, into_body(message), asked)
+            .await?;
         if !response.status().is_success() {
             let secrets = &self.requester.context.secrets;
             let refusal = Refusal::read(response, secrets).await;
@@ -124,7 +135,7 @@ impl Client {
         let limit = self.requester.max_message_bytes();
         if body::is_event_stream(&response) {
             return self
-                .read_events(body::events(response, limit), asked, session)
+                .read_events(body::events(response, limit), asked, session, can_resume)
                 .await;
         }
         let status = response.status();
@@ -178,6 +189,7 @@ impl Client {
         mut events: impl Stream<Item = Result<Sse, Error>> + Send + Unpin + 'static,
         asked: Asked,
         session: Option<String>,
+        can_resume: bool,
     ) -> Result<Posted, Error> {
         let mut position = Sse::default();
         let mut failure = broken("the event stream ended");
@@ -202,7 +214,7 @@ impl Client {
             position.id = event.id.or(position.id);
             position.retry = event.retry.or(position.retry);
         }
-        if position.id.is_none() || !is_ours(&asked.id()) {
+        if !can_resume || position.id.is_none() || !is_ours(&asked.id()) {
             return Err(failure);
         }
         // The server numbered its events, so the worker can ask for the rest.
@@ -213,7 +225,7 @@ impl Client {
     /// Opens the session's own stream, or the rest of the reply to the request `owner`.
     async fn get(&self, headers: HeaderMap, owner: Option<i64>) -> Result<Events, Error> {
         let had_session = headers.contains_key(SESSION_ID);
-        let response = self.send(Method::GET, headers, Bytes::new()).await?;
+        let response = self.send(Method::GET, headers, Bytes::new(), None).await?;
         if !response.status().is_success() || !body::is_event_stream(&response) {
             let secrets = &self.requester.context.secrets;
             let refusal = Refusal::read(response, secrets).await;
@@ -274,7 +286,7 @@ impl StreamableHttpClient for Client {
     ) -> WorkerResult<()> {
         // A courtesy: a server that is gone, or refuses, needs no more from us.
         let headers = header_map(headers, Some(session));
-        let _ = self.send(Method::DELETE, headers, Bytes::new()).await;
+        let _ = self.send(Method::DELETE, headers, Bytes::new(), None).await;
         Ok(())
     }
 

@@ -45,6 +45,7 @@ impl MockServer {
             });
             let shut_down = background::spawn_shared(async {});
             let channel = Channel {
+                last_words: None,
                 wire,
                 exchange,
                 shut_down,

@@ -80,6 +80,13 @@ fn search(reply: &Reply, shape: Shape, boxing: Boxing, decode: Decode<'_>) -> Re
     // Some servers write null for "none given", so a null counts only after the JSON text.
     let is_null = reply.structured().is_some();
     let decoded = match (fitting, shape, texts.as_slice()) {
+        // A block that is a list may be one item of many, unless the other is just a heading.
+        (1, Shape::List(item), [_, _, more @ ..])
+            if (!more.is_empty() || texts.iter().all(|text| is_json(text)))
+                && as_list(&texts, item).is_ok_and(|list| decode(&list).is_ok()) =>
+        {
+            return Err(AMBIGUOUS_LIST.into());
+        }
         (1, ..) => return Ok(()),
         (2.., ..) => return Err(ambiguous(fitting)),
         // An empty list is sent as no blocks at all.
@@ -99,6 +106,9 @@ fn search(reply: &Reply, shape: Shape, boxing: Boxing, decode: Decode<'_>) -> Re
         format!("the result has no structured content, and its text does not fit the output type {cause}")
     })
 }
+
+const AMBIGUOUS_LIST: &str = "the result has no structured content, and the output could be one \
+                              of its text blocks, or a list of them all";
 
 const NOT_JSON: &str = "because it is not JSON";
 

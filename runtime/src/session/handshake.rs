@@ -1,8 +1,10 @@
 //! Opens a session, in whichever era the server speaks.
 
-use std::sync::Arc;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use futures::FutureExt;
 use rmcp::RoleClient;
 use rmcp::model::{ErrorData, ProtocolVersion};
 use rmcp::service::{
@@ -11,10 +13,10 @@ use rmcp::service::{
 
 use super::handler::Handler;
 use super::{Context, Session};
-use crate::background::{self, lock};
+use crate::background::{self, Done, lock};
 use crate::error::{Recovery, chain};
 use crate::server::Target;
-use crate::wire::{Channel, Exchange, Params, Request, RmcpSide, rpc_error};
+use crate::wire::{Channel, Exchange, LastWords, Params, Request, RmcpSide, rpc_error};
 use crate::{Era, Error, ErrorKind};
 
 /// How long a probe may go unanswered before we ask whether the server is awake at all, and then
@@ -43,14 +45,36 @@ struct Setback {
     next: Option<Opening>,
 }
 
-pub(crate) async fn open(context: &Arc<Context>) -> Result<Session, Error> {
+/// The child that a handshake started last, for when the handshake is cut short.
+#[derive(Default)]
+pub(crate) struct LatestChild(Mutex<Option<(Done, LastWords)>>);
+
+impl LatestChild {
+    pub(crate) fn exit(&self) -> Option<Done> {
+        lock(&self.0).as_ref().map(|(exit, _)| exit.clone())
+    }
+
+    fn last_words(&self) -> String {
+        let words = lock(&self.0).as_ref().map(|(_, words)| words.to_string());
+        words.unwrap_or_default()
+    }
+}
+
+pub(crate) async fn open(context: &Arc<Context>, child: &LatestChild) -> Result<Session, Error> {
     let timeout = context.server().options.connect_timeout();
-    let opening = context.knowledge.logins.around(|| open_in_any_era(context));
-    let opened = context.within(timeout, opening).await;
-    let opened = opened.unwrap_or_else(|| {
-        let message = format!("the server did not answer within {timeout:?} of connecting");
-        Err(Error::new(ErrorKind::Connect, message))
-    });
+    let logins = &context.knowledge.logins;
+    let opening = logins.around(|| open_in_any_era(context, child));
+    // A custom transport is the user's code.
+    let opening = AssertUnwindSafe(opening).catch_unwind();
+    let failed = |message: String| Err(Error::new(ErrorKind::Connect, message));
+    let opened = match context.within(timeout, opening).await {
+        Some(Ok(opened)) => opened,
+        Some(Err(_)) => failed("opening the transport panicked".into()),
+        None => failed(format!(
+            "the server did not answer within {timeout:?} of connecting{}",
+            child.last_words()
+        )),
+    };
     opened.map_err(|error| {
         let error = match error.kind() {
             ErrorKind::Auth | ErrorKind::Config => error,
@@ -60,7 +84,7 @@ pub(crate) async fn open(context: &Arc<Context>) -> Result<Session, Error> {
     })
 }
 
-async fn open_in_any_era(context: &Arc<Context>) -> Result<Session, Error> {
+async fn open_in_any_era(context: &Arc<Context>, child: &LatestChild) -> Result<Session, Error> {
     let server = context.server();
     let is_old_transport = matches!(server.endpoint.target, Target::Sse(_));
     let fixed = server
@@ -69,24 +93,39 @@ async fn open_in_any_era(context: &Arc<Context>) -> Result<Session, Error> {
         .or(is_old_transport.then_some(Era::Legacy));
     let remembered = lock(&context.knowledge.era).filter(|&era| era == Era::Legacy);
     let opening = fixed.or(remembered).map_or(Opening::Probe, Opening::Only);
-    let session = match attempt(context, opening).await {
+    let session = match attempt(context, opening, child).await {
+        Ok(session) => session,
         Err(Setback {
-            next: Some(next), ..
-        }) if fixed.is_none() => attempt(context, next).await,
-        first => first,
+            error,
+            next: Some(next),
+        }) if fixed.is_none() => {
+            let second = attempt(context, next, child).await;
+            // A server that was busy, and then refuses the other era, is worth asking again.
+            let was_busy = matches!(error.recovery(), Recovery::Wait(_));
+            second.map_err(|second| match was_busy && second.error.code().is_some() {
+                true => error,
+                false => second.error,
+            })?
+        }
+        Err(setback) => return Err(setback.error),
     };
-    let session = session.map_err(|setback| setback.error)?;
     *lock(&context.knowledge.era) = Some(session.era);
     Ok(session)
 }
 
-async fn attempt(context: &Arc<Context>, opening: Opening) -> Result<Session, Setback> {
+async fn attempt(
+    context: &Arc<Context>,
+    opening: Opening,
+    child: &LatestChild,
+) -> Result<Session, Setback> {
     let (exchange, inbox) = Exchange::new(Arc::clone(&context.progress));
     let channel = open_channel(context, exchange).await;
     let channel = channel.map_err(|error| Setback { error, next: None })?;
+    *lock(&child.0) = (channel.last_words.clone()).map(|words| (channel.shut_down.clone(), words));
     let rmcp_side = RmcpSide {
         wire: Arc::clone(&channel.wire),
         inbox,
+        secrets: Arc::clone(&context.secrets),
     };
     let handler = Handler(Arc::clone(context));
     let handshake = serve_client_with_lifecycle(handler, rmcp_side, opening.lifecycle());
@@ -176,6 +215,7 @@ impl Opening {
         let error = explain(failure, exchange);
         let next = match (self, error.kind()) {
             (_, ErrorKind::Auth | ErrorKind::Config | ErrorKind::Connect) => None,
+            _ if matches!(error.recovery(), Recovery::Wait(asked) if !asked.is_zero()) => None,
             // A modern server that was slow to start has refused the `initialize` that followed.
             (Self::Probe, _) if was_refused => Some(Self::Only(Era::Modern)),
             (Self::Probe, _) => Some(Self::Only(Era::Legacy)),

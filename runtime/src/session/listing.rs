@@ -8,6 +8,7 @@ use mcp_bindgen_manifest::MAX_TOOLS;
 use serde_json::Value;
 
 use super::{Session, verify};
+use crate::error::Recovery;
 use crate::server::Target;
 use crate::wire::Params;
 use crate::{Era, Error, ErrorKind, Manifest, ServerInfo, Tool, Verify};
@@ -24,6 +25,7 @@ pub(super) struct Findings {
 impl Session {
     /// Every tool, in the server's order.
     pub(crate) async fn tools(&self) -> Result<Vec<Tool>, Error> {
+        self.subscribe_if_wanted().await;
         let mut tools = Vec::new();
         let mut names = HashSet::new();
         let mut cursors = HashSet::new();
@@ -79,7 +81,7 @@ impl Session {
         });
         let mut manifest = Manifest::new(tools.collect());
         if let Some(info) = self.service.peer_info() {
-            manifest.instructions = info.instructions.as_ref().map(prose);
+            manifest.instructions = info.instructions.clone();
             manifest.server = info.server_info.as_ref().map(|theirs| {
                 let mut server = ServerInfo::default();
                 server.name = prose(&theirs.name);
@@ -107,8 +109,8 @@ impl Session {
         // Boxed, so that the many calls which need no listing do not carry its state.
         let findings = match Box::pin(self.findings()).await {
             Ok(findings) => findings,
-            Err(error) if is_denying || error.code().is_none() => return Err(error),
-            // A server that refuses to list may still take the call.
+            Err(error) if is_denying || would_fail_a_call_too(&error) => return Err(error),
+            // A server that cannot list may still take the call.
             Err(_) => return Ok(false),
         };
         match findings.broken.get(tool) {
@@ -140,6 +142,14 @@ impl Session {
     pub(crate) fn distrust_listing(&self) {
         let changes = &self.channel.exchange.tool_changes;
         changes.send_modify(|count| *count += 1);
+    }
+}
+
+fn would_fail_a_call_too(error: &Error) -> bool {
+    match error.recovery() {
+        Recovery::Reconnect => true,
+        Recovery::Wait(asked) if !asked.is_zero() => true,
+        _ => error.needs_login() || matches!(error.kind(), ErrorKind::Config | ErrorKind::Connect),
     }
 }
 

@@ -19,9 +19,9 @@ use serde_json::value::{RawValue, to_raw_value};
 use tokio::sync::{Mutex, OnceCell};
 
 pub(crate) use context::{Context, Knowledge};
-pub(crate) use handshake::open;
 #[cfg(feature = "http")]
 pub(crate) use handshake::probe_timeout;
+pub(crate) use handshake::{LatestChild, open};
 
 use self::handler::Handler;
 use self::listing::Findings;

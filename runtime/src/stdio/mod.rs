@@ -60,6 +60,7 @@ pub(crate) fn open(
     Ok(Channel {
         wire: outbox,
         exchange,
+        last_words: Some(Arc::new(process.tail.clone())),
         shut_down: background::spawn_shared(process.supervise()),
     })
 }
@@ -101,14 +102,10 @@ impl Process {
     }
 
     fn report(&self, symptom: &str, status: Option<ExitStatus>) {
-        let mut message = match status {
-            Some(status) => format!("the server's process ended ({status})"),
-            None => format!("the server's process {symptom}"),
+        let message = match status {
+            Some(status) => format!("the server's process ended ({status}){}", self.tail),
+            None => format!("the server's process {symptom}{}", self.tail),
         };
-        let tail = self.tail.text();
-        if !tail.is_empty() {
-            message += &format!("; its stderr ended with:\n{tail}");
-        }
         let error = Error::new(ErrorKind::Transport, message).with_recovery(Recovery::Reconnect);
         for id in self.outbox.abandon() {
             self.exchange.fail(id, error.clone());

@@ -1,6 +1,7 @@
 //! Drains a child's stderr, which would otherwise block it, and keeps the end for errors.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
@@ -58,7 +59,7 @@ impl Tail {
         }
     }
 
-    pub(super) fn text(&self) -> String {
+    fn text(&self) -> String {
         let text = self.masked(&lock(&self.pieces).make_contiguous().concat());
         let from = text.len().saturating_sub(TAIL_BYTES);
         let tail = (from..).find_map(|start| text.get(start..));
@@ -69,5 +70,15 @@ impl Tail {
         let mut text = String::from_utf8_lossy(bytes).into_owned();
         self.secrets.mask(&mut text);
         text
+    }
+}
+
+/// The end of an error message, or nothing if the child has been silent.
+impl fmt::Display for Tail {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.text().as_str() {
+            "" => Ok(()),
+            tail => write!(f, "; its stderr ended with:\n{tail}"),
+        }
     }
 }

@@ -48,7 +48,12 @@ impl Line {
             }
             Self::Scanning(scanner) => {
                 scanner.feed(piece);
-                if scanner.is_reply() && exchange.fail_owner(scanner.id(), too_large(limit)) {
+                // The id may come last, and the reply may be to a call that was given up.
+                let can_tell_whose = scanner.id().is_some() || !exchange.has_abandoned();
+                if scanner.is_reply()
+                    && can_tell_whose
+                    && exchange.fail_owner(scanner.id(), too_large(limit))
+                {
                     *self = Self::Skipping;
                 }
             }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use rmcp::model::{ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{ErrorCode, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::{Incoming, Response, rpc_error};
@@ -42,6 +42,8 @@ struct State {
     has_heard: bool,
     is_established: bool,
     has_answered: bool,
+    /// Whether a reply may still come to a request that was given up.
+    has_abandoned: bool,
 }
 
 /// A place in the exchange for one request.
@@ -64,6 +66,7 @@ impl Exchange {
                 has_heard: false,
                 is_established: false,
                 has_answered: false,
+                has_abandoned: false,
             }),
             ended: watch::Sender::default(),
             tool_changes: watch::Sender::default(),
@@ -97,7 +100,14 @@ impl Exchange {
 
     /// Stops waiting for a reply. Returns whether it was still due.
     pub(crate) fn forget(&self, id: i64) -> bool {
-        lock(&self.state).waiting.remove(&id).is_some()
+        let mut state = lock(&self.state);
+        let was_due = state.waiting.remove(&id).is_some();
+        state.has_abandoned |= was_due && state.is_established;
+        was_due
+    }
+
+    pub(crate) fn has_abandoned(&self) -> bool {
+        lock(&self.state).has_abandoned
     }
 
     pub(crate) fn is_waiting_for(&self, id: i64) -> bool {
@@ -114,7 +124,10 @@ impl Exchange {
             Incoming::Result(id, response) => self.settle(id, Ok(response)),
             Incoming::Error(Some(id), error) if is_our_id(id) => self.fail(id, rpc_error(error)),
             Incoming::Error(None, error) if lock(&self.state).is_established => {
-                self.fail_owner(None, rpc_error(error).with_may_have_run(true));
+                // Whoever read a request's method read its id, so that refuses a notification.
+                if error.code != ErrorCode::METHOD_NOT_FOUND {
+                    self.fail_owner(None, rpc_error(error).with_may_have_run(true));
+                }
             }
             Incoming::Error(id, error) => {
                 self.forward(ServerJsonRpcMessage::error(

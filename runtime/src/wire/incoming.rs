@@ -87,10 +87,12 @@ impl Envelope<'_> {
                     "it has neither a result nor an error",
                 ));
             }
-            (Some("notifications/progress"), ..) => match Progress::from_json(&params()?) {
-                Some((token, progress)) => Incoming::Progress(token, progress),
-                None => Incoming::Ignored,
-            },
+            (Some("notifications/progress"), ..) => {
+                match Progress::from_json(&params().unwrap_or_default()) {
+                    Some((token, progress)) => Incoming::Progress(token, progress),
+                    None => Incoming::Ignored,
+                }
+            }
             (Some("notifications/tools/list_changed"), ..) => Incoming::ToolsChanged,
             (Some("notifications/message"), ..) => Incoming::Ignored,
             // rmcp's own type for it would drop what it does not know of the form's schema.
@@ -100,6 +102,8 @@ impl Envelope<'_> {
                 let request = ServerRequest::CustomRequest(request);
                 Incoming::ForRmcp(Box::new(ServerJsonRpcMessage::request(request, id)))
             }
+            // No call depends on a notification, so one that cannot be read fails none.
+            (Some(_), None, _) => for_rmcp().unwrap_or(Incoming::Ignored),
             _ => for_rmcp()?,
         })
     }
@@ -125,20 +129,22 @@ fn error_data(mut error: Value) -> ErrorData {
 }
 
 pub(crate) fn rpc_error(error: ErrorData) -> Error {
-    let refused = matches!(
-        error.code,
-        ErrorCode::PARSE_ERROR
-            | ErrorCode::INVALID_REQUEST
-            | ErrorCode::METHOD_NOT_FOUND
-            | ErrorCode::INVALID_PARAMS
-            | ErrorCode::HEADER_MISMATCH
-            | ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY
-            | ErrorCode::UNSUPPORTED_PROTOCOL_VERSION
-    );
-    let recovery = match error.code {
-        // The server was replaced by one of another era.
-        ErrorCode::UNSUPPORTED_PROTOCOL_VERSION => Recovery::Reconnect,
-        _ => Recovery::None,
+    // Before 2026-07-28 this code was any server's to use, but not with this data.
+    let is_other_era = error.code == ErrorCode::UNSUPPORTED_PROTOCOL_VERSION
+        && (error.data.as_ref()).is_some_and(|data| data["supported"].is_array());
+    let refused = match error.code {
+        ErrorCode::PARSE_ERROR | ErrorCode::INVALID_REQUEST | ErrorCode::METHOD_NOT_FOUND => true,
+        // The TypeScript SDK also gives this code when it finds fault with what a tool returned.
+        ErrorCode::INVALID_PARAMS => {
+            let message = error.message.to_ascii_lowercase();
+            let about_output = ["result", "output", "structured content"];
+            !about_output.iter().any(|words| message.contains(words))
+        }
+        _ => is_other_era,
+    };
+    let recovery = match is_other_era {
+        true => Recovery::Reconnect,
+        false => Recovery::None,
     };
     Error::new(ErrorKind::Protocol, error.message)
         .with_code(error.code.0.into(), error.data)

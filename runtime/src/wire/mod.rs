@@ -15,7 +15,10 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use rmcp::RoleClient;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, DiscoverResult, InitializeResult, JsonRpcMessage, ServerJsonRpcMessage,
+    ServerResult,
+};
 use rmcp::transport::Transport;
 use tokio::sync::mpsc;
 
@@ -30,6 +33,7 @@ pub(crate) use response::Response;
 pub(crate) use salvage::ReplyScanner;
 
 use crate::background::Done;
+use crate::secrets::Secrets;
 use crate::{Error, ErrorKind};
 
 /// The sending half of a transport. What it receives, it hands to the [`Exchange`].
@@ -54,7 +58,11 @@ pub(crate) struct Channel {
     pub(crate) exchange: Arc<Exchange>,
     /// Resolves once the transport has released everything.
     pub(crate) shut_down: Done,
+    pub(crate) last_words: Option<LastWords>,
 }
+
+/// What a child last wrote to stderr, as the end of an error message.
+pub(crate) type LastWords = Arc<dyn std::fmt::Display + Send + Sync>;
 
 impl Channel {
     pub(crate) fn close(&self) -> Done {
@@ -74,6 +82,7 @@ impl Drop for Channel {
 pub(crate) struct RmcpSide {
     pub(crate) wire: Arc<dyn Wire>,
     pub(crate) inbox: mpsc::Receiver<ServerJsonRpcMessage>,
+    pub(crate) secrets: Arc<Secrets>,
 }
 
 impl Transport<RoleClient> for RmcpSide {
@@ -87,7 +96,17 @@ impl Transport<RoleClient> for RmcpSide {
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        self.inbox.recv().await
+        let mut message = self.inbox.recv().await?;
+        // rmcp logs the answer to its handshake.
+        if let JsonRpcMessage::Response(response) = &mut message
+            && let ServerResult::InitializeResult(InitializeResult { instructions, .. })
+            | ServerResult::DiscoverResult(DiscoverResult { instructions, .. }) =
+                &mut response.result
+            && let Some(instructions) = instructions
+        {
+            self.secrets.mask_prose(instructions);
+        }
+        Some(message)
     }
 
     async fn close(&mut self) -> Result<(), Error> {

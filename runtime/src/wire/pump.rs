@@ -99,6 +99,7 @@ where
         wire: Arc::new(wire),
         shut_down: background::spawn_shared(run(transport, adapter, queue, Arc::clone(&exchange))),
         exchange,
+        last_words: None,
     }
 }
 

@@ -18,7 +18,8 @@ pub(crate) struct ReplyScanner {
     word: Vec<u8>,
     reading_id: bool,
     id: Option<i64>,
-    is_reply: bool,
+    has_result: bool,
+    has_error: bool,
     is_json_rpc: bool,
 }
 
@@ -52,7 +53,8 @@ impl ReplyScanner {
 
     fn end_key(&mut self) {
         self.reading_id = self.word == b"id";
-        self.is_reply |= self.word == b"result" || self.word == b"error";
+        self.has_result |= self.word == b"result";
+        self.has_error |= self.word == b"error";
         self.is_json_rpc |= self.word == b"jsonrpc";
         self.word.clear();
     }
@@ -64,9 +66,9 @@ impl ReplyScanner {
         self.word.clear();
     }
 
-    /// Whether what was fed so far holds a result or an error.
+    /// Whether what was fed so far looks like a reply. Log records have an `error` too.
     pub(crate) fn is_reply(&self) -> bool {
-        self.is_reply
+        self.has_result || (self.has_error && self.is_json_rpc)
     }
 
     pub(crate) fn id(&self) -> Option<i64> {
@@ -96,7 +98,7 @@ impl Exchange {
         }
         let mut scanner = ReplyScanner::default();
         scanner.feed(&bytes);
-        if scanner.is_reply && scanner.is_json_rpc {
+        if scanner.is_reply() && scanner.is_json_rpc {
             self.fail_owner(scanner.id, error);
         } else {
             tracing::debug!(bytes = bytes.len(), "skipped output that is not JSON-RPC");

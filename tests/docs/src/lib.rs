@@ -18,8 +18,20 @@ macro_rules! pages {
 mod readme {}
 
 pages! {
+    architecture "architecture.md",
+    auth "auth.md",
+    command "command.md",
+    config "config.md",
     connections "connections.md",
+    declaration "declaration.md",
+    drift "drift.md",
+    formats "formats.md",
+    gateway "gateway.md",
+    performance "performance.md",
+    registry "registry.md",
     results "results.md",
+    testing "testing.md",
+    types "types.md",
 }
 
 #[cfg(test)]

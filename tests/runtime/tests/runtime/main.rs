@@ -1,5 +1,6 @@
 //! The runtime, through its public interface, against real processes and loopback sockets.
 
+mod blame;
 mod children;
 mod connecting;
 mod deadlines;
@@ -12,13 +13,18 @@ mod exits;
 mod http;
 mod lifecycle;
 mod lists;
+mod masking;
+mod opening;
+mod repeats;
 mod replies;
 mod retries;
 mod runtimes;
 mod support;
+mod text_blocks;
 #[cfg(target_os = "linux")]
 mod tls;
 mod users;
 mod verify;
+mod waiting;
 
 mcp_bindgen::mcp_server!("faulty", shared = false);

@@ -67,4 +67,6 @@ async fn without_reconnect_a_users_idle_session_is_not_silently_replaced() {
     })
     .await;
     fails(write(&user).await, ErrorKind::SessionLost, &[]);
+    user.close().await;
+    works(&user).await;
 }

@@ -13,8 +13,13 @@ async fn an_oversized_reply_to_a_dropped_call_fails_no_other() {
         let late = format!(
             r#"{{"result":{{"content":[{{"type":"text","text":"{text}"}}]}},"jsonrpc":"2.0","id":199999999}}"#
         );
-        let rig = setup.start(spec().on("put", [Act::Send(late)]));
-        works(&Connection::new(rig.server().max_message_bytes(10_000))).await;
+        let rig = setup.start(spec().on("write", [Act::Hang]).on("put", [Act::Send(late)]));
+        let connection = Connection::new(rig.server().max_message_bytes(10_000));
+        let dropped = tokio::spawn(write(&connection));
+        rig.has_run("write", 1).await;
+        dropped.abort();
+        rig.has_cancelled("write").await;
+        works(&connection).await;
     })
     .await;
 }

@@ -1,0 +1,5 @@
+mcp_bindgen::mcp_server!("tracker");
+
+fn main() {
+    let _ = tracker::create_issue().repo("a").body("b").call();
+}

@@ -1,0 +1,7 @@
+mcp_bindgen::mcp_server!("tracker", url = "example.com/mcp");
+
+use tracker::list_issues::State;
+
+fn main() {
+    let _ = tracker::list_issues().repo("a").state(State::Open).call();
+}
