@@ -7,6 +7,7 @@ use bm25::{EmbedderBuilder, TokenEmbedder, Tokenizer};
 use mcp_bindgen::Error;
 
 use super::Ranker;
+use super::query::Query;
 use super::words::{Thesaurus, stems};
 use crate::Tool;
 
@@ -14,14 +15,23 @@ type Field = fn(&Tool) -> String;
 
 /// The parts of a tool that are read, and what a match in each is worth.
 const FIELDS: [(Field, f32); 4] = [
-    (name, 1.0),
-    (group, 0.6),
+    (name, 0.7),
+    (group, 0.9),
     (description, 0.8),
-    (parameters, 0.3),
+    (parameters, 0.4),
 ];
 
 /// What another word for the same thing is worth, beside the query's own.
-const SYNONYM: f32 = 0.75;
+const SYNONYM: f32 = 0.9;
+
+/// Below 1, so that matching several common words beats matching one rare word.
+const RARITY_EXPONENT: f32 = 0.6;
+
+/// What a score gains if the query has all of the tool's name.
+const WHOLE_NAME: f32 = 0.3;
+
+/// What it gains if the query is a question, and the tool is not known to change anything.
+const ANSWERS: f32 = 0.25;
 
 /// Text beyond these is not read, so that neither a server nor a caller can make searching slow.
 const FIELD_CHARS: usize = 2000;
@@ -37,9 +47,27 @@ pub struct FullText {
 /// What [`FullText`] keeps for a set of tools.
 #[derive(Debug)]
 pub struct FullTextIndex {
-    tools: usize,
+    tools: Vec<Traits>,
     /// For each stem, the tools that have it and what it adds to their scores.
     postings: HashMap<u64, Vec<(usize, f32)>>,
+}
+
+#[derive(Debug)]
+struct Traits {
+    /// The stems of its name.
+    name: Vec<u64>,
+    is_write: bool,
+}
+
+impl Traits {
+    fn of(tool: &Tool) -> Self {
+        let name = stems(start_of(tool.name(), FIELD_CHARS));
+        let is_destructive = tool.destructive_hint() == Some(true);
+        Self {
+            name: name.iter().map(|stem| u64::embed(stem)).collect(),
+            is_write: tool.read_only_hint().map_or(is_destructive, |hint| !hint),
+        }
+    }
 }
 
 impl FullText {
@@ -72,33 +100,32 @@ impl Ranker for FullText {
     }
 
     async fn score(&self, index: &FullTextIndex, query: &str) -> Result<Vec<f32>, Error> {
-        let query = stems(start_of(query, QUERY_CHARS));
-        let mut scores = vec![0.0; index.tools];
-        for (position, stem) in query
-            .iter()
-            .enumerate()
-            .filter(|(position, stem)| !query[..*position].contains(stem))
-        {
-            // A word counts once, by the best of its readings.
-            let mut best = index.scores(slice::from_ref(stem), 1.0);
-            let phrases = [
-                query.get(position..=position),
-                query.get(position..=position + 1),
-            ];
-            for meant in phrases
-                .into_iter()
-                .flatten()
-                .flat_map(|said| self.thesaurus.meanings(said))
-            {
+        let query = Query::new(start_of(query, QUERY_CHARS), &self.thesaurus, |stem| {
+            index.has(stem)
+        });
+        let mut scores = vec![0.0; index.tools.len()];
+        // A word counts once, by the best of its readings.
+        for word in &query.words {
+            let mut best = index.scores(slice::from_ref(&word.stem), 1.0);
+            for meant in &word.meanings {
                 let other = index.scores(meant, SYNONYM);
-                best.iter_mut()
-                    .zip(other)
-                    .for_each(|(best, other)| *best = best.max(other));
+                for (best, other) in best.iter_mut().zip(other) {
+                    *best = best.max(other);
+                }
             }
-            scores
-                .iter_mut()
-                .zip(best)
-                .for_each(|(score, best)| *score += best);
+            for (score, best) in scores.iter_mut().zip(best) {
+                *score += best;
+            }
+        }
+        let said: Vec<_> = query.all_stems().map(|stem| u64::embed(stem)).collect();
+        for (score, tool) in scores.iter_mut().zip(&index.tools) {
+            if *score > 0.0 {
+                let covered = tool.name.iter().filter(|stem| said.contains(stem)).count();
+                *score *= 1.0 + WHOLE_NAME * covered as f32 / tool.name.len().max(1) as f32;
+                if query.is_question && !tool.is_write {
+                    *score *= 1.0 + ANSWERS;
+                }
+            }
         }
         Ok(scores)
     }
@@ -132,7 +159,9 @@ impl FullTextIndex {
                 let distinct: HashMap<_, _> =
                     tokens.map(|token| (token.index, token.value)).collect();
                 for (stem, weight) in distinct {
-                    *weights.entry(stem).or_default() += worth * weight;
+                    // A description that repeats the name adds little.
+                    let total = weights.entry(stem).or_default();
+                    *total = total.hypot(worth * weight);
                 }
             }
         }
@@ -143,18 +172,24 @@ impl FullTextIndex {
             }
         }
         for having in postings.values_mut() {
-            let rarity = ((tools.len() as f32 + 1.0) / (having.len() as f32 + 0.5)).ln();
+            let rarity = ((tools.len() as f32 + 1.0) / (having.len() as f32 + 0.5))
+                .ln()
+                .powf(RARITY_EXPONENT);
             having.iter_mut().for_each(|(_, weight)| *weight *= rarity);
         }
         Self {
-            tools: tools.len(),
+            tools: tools.iter().map(Traits::of).collect(),
             postings,
         }
     }
 
+    fn has(&self, stem: &str) -> bool {
+        self.postings.contains_key(&u64::embed(stem))
+    }
+
     /// Each tool's mean score for the stems of a phrase, times `worth`.
     fn scores(&self, phrase: &[String], worth: f32) -> Vec<f32> {
-        let mut scores = vec![0.0; self.tools];
+        let mut scores = vec![0.0; self.tools.len()];
         let postings = phrase
             .iter()
             .filter_map(|stem| self.postings.get(&u64::embed(stem)));

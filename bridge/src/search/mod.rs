@@ -1,6 +1,7 @@
 //! Finding tools by what someone wants to do.
 
 mod full_text;
+mod query;
 mod words;
 
 use std::sync::Arc;

@@ -10,12 +10,17 @@ static ENGLISH: LazyLock<DefaultTokenizer> = LazyLock::new(DefaultTokenizer::def
 
 /// The stems of `text` without stop words, with identifiers split into their words.
 pub(super) fn stems(text: &str) -> Vec<String> {
+    stems_splitting(text, |_| true)
+}
+
+/// The same, but splits only the identifiers that `splits` picks.
+pub(super) fn stems_splitting(text: &str, splits: impl Fn(&str) -> bool) -> Vec<String> {
     // `GitHub` has to meet `github`, and `perPage` has to meet `page`.
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '\'');
     let mut spelled_out = String::with_capacity(text.len());
     for word in words {
         spelled_out.extend([word, " "]);
-        if word.chars().skip(1).any(char::is_uppercase) {
+        if word.chars().skip(1).any(char::is_uppercase) && splits(word) {
             let parts = word.to_title_case();
             if parts.split(' ').count() > 1 && parts.split(' ').all(|part| part.len() > 2) {
                 spelled_out.extend([&parts, " "]);
@@ -49,7 +54,7 @@ impl Thesaurus {
 
     pub(super) fn add(&mut self, said: &str, meant: &str) {
         let (said, meant) = (stems(said), stems(meant));
-        if said != meant {
+        if said != meant && !said.is_empty() {
             self.0.entry(said.join(" ")).or_default().push(meant);
         }
     }

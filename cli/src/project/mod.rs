@@ -7,7 +7,6 @@ mod entry;
 mod paths;
 mod sources;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use mcp_bindgen_codegen::Declaration;
@@ -206,7 +205,7 @@ impl Project {
                 "the server {name:?} is switched off in its config file"
             ));
         }
-        let known: BTreeSet<_> = self.entries.iter().map(Entry::name).collect();
+        let known: std::collections::BTreeSet<_> = self.entries.iter().map(Entry::name).collect();
         let known = if known.is_empty() {
             "none".into()
         } else {

@@ -23,7 +23,9 @@ use rmcp::transport::Transport;
 use tokio::sync::mpsc;
 
 pub(crate) use exchange::{Exchange, ProgressRoutes, is_our_id};
-pub(crate) use incoming::{Incoming, Unreadable, rpc_error, too_large};
+#[cfg(any(feature = "stdio", feature = "http"))]
+pub(crate) use incoming::too_large;
+pub(crate) use incoming::{Incoming, Unreadable, rpc_error};
 pub(crate) use pump::custom;
 #[cfg(feature = "http")]
 pub(crate) use pump::{Adapter, pump};

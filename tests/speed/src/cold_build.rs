@@ -1,14 +1,11 @@
 //! What a program's first `cargo build` costs with mcp-bindgen, and with plain rmcp.
 
 use std::collections::HashSet;
-use std::fs;
-use std::path::Path;
-use std::process::Command;
 use std::time::Instant;
 
+use crate::program::{Program, ROOT};
 use crate::{Result, usage};
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const TARGET_RATIO: f64 = 1.5;
 
 /// A feature set of ours, and rmcp's features for the same transports.
@@ -74,42 +71,20 @@ fn print_row(features: &str, library: &str, cost: &Cost, remarks: &str) {
 
 /// Builds an empty program that has these dependencies and an executor.
 fn build(dependencies: &str) -> Result<Cost> {
-    let folder = tempfile::tempdir()?;
-    let folder = folder.path();
-    let manifest = format!(
-        "[package]\nname = \"program\"\nedition = \"2024\"\n\n[dependencies]\n{dependencies}\n\
-         tokio = {{ version = \"1\", features = [\"macros\", \"rt-multi-thread\"] }}\n"
-    );
-    fs::write(folder.join("Cargo.toml"), manifest)?;
-    fs::copy(format!("{ROOT}/Cargo.lock"), folder.join("Cargo.lock"))?;
-    fs::create_dir(folder.join("src"))?;
-    fs::write(folder.join("src/main.rs"), "fn main() {}\n")?;
+    let executor = r#"tokio = { version = "1", features = ["macros", "rt-multi-thread"] }"#;
+    let program = Program::new(&format!("{dependencies}\n{executor}"))?;
     // This also downloads, which is then not timed.
-    let tree = cargo(folder, &["tree", "--edges=no-dev", "--prefix=none"])?;
+    let tree = program.cargo(&["tree", "--edges=no-dev", "--prefix=none"])?;
     let crates: HashSet<_> = tree
         .lines()
         .map(|line| line.trim_end_matches(" (*)"))
         .collect();
 
     let (start, cpu_before) = (Instant::now(), usage::cpu_of_ended_children()?);
-    cargo(folder, &["build", "--target-dir=target"])?;
+    program.cargo(&["build", "--target-dir=target"])?;
     Ok(Cost {
         crates: crates.len() - 1,
         cpu_seconds: (usage::cpu_of_ended_children()? - cpu_before).as_secs_f64(),
         seconds: start.elapsed().as_secs_f64(),
     })
-}
-
-fn cargo(folder: &Path, args: &[&str]) -> Result<String> {
-    let mut cargo = Command::new("cargo");
-    // A compiler cache would make the build warm.
-    cargo
-        .args(args)
-        .current_dir(folder)
-        .env("RUSTC_WRAPPER", "");
-    let output = cargo.output()?;
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).into());
-    }
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -3,10 +3,12 @@
 //! `cargo run --release -p speed` runs every row, and `-- soak` the soak test. The same binary is
 //! also each measured client and each server, so that every figure comes from a fresh process.
 
+mod build_cost;
 mod clients;
 mod cold_build;
 mod compare;
 mod measure;
+mod program;
 mod rows;
 mod servers;
 mod soak;
@@ -37,6 +39,11 @@ enum Role {
     },
     /// Times a first `cargo build` of the default and the stdio-only features, beside plain rmcp
     ColdBuild,
+    /// Times `cargo check` of a crate that declares a large server, beside typify's own output
+    BuildCost {
+        /// A folder that has the manifests github-official.json and gitlab.json
+        corpus: std::path::PathBuf,
+    },
     /// Runs one client on one row in this process, unpinned: the thing to profile
     Measure {
         row: String,
@@ -59,6 +66,7 @@ fn main() -> Result<()> {
         None => compare::run(&cli.comparison),
         Some(Role::Soak { calls }) => runtime()?.block_on(soak::run(calls)),
         Some(Role::ColdBuild) => cold_build::run(),
+        Some(Role::BuildCost { corpus }) => build_cost::run(&corpus),
         Some(Role::Measure {
             row,
             client,
