@@ -17,7 +17,7 @@ pub(crate) fn servers(test: &str) -> &'static [Bound] {
 
 /// Prints past the test runner's capture.
 pub(crate) fn report(line: &str) {
-    writeln!(std::io::stderr(), "{line}").unwrap();
+    _ = writeln!(std::io::stderr(), "{line}");
 }
 
 #[test]
