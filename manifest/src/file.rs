@@ -27,7 +27,7 @@ struct Stored<'a> {
 
 impl Manifest {
     /// Reads the manifest at `path`.
-    pub fn read(path: &Path) -> Result<Self, ManifestError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ManifestError> {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
@@ -92,9 +92,9 @@ impl Manifest {
         serde_json::to_string_pretty(&stored).expect("JSON values serialise") + "\n"
     }
 
-    /// Replaces the file at `path`, as [`write_atomically`] does.
-    pub fn write(&self, path: &Path) -> io::Result<bool> {
-        write_atomically(path, self.to_json().as_bytes())
+    /// Replaces the file at `path` in one step, unless it has this text. Returns whether it did.
+    pub fn write(&self, path: impl AsRef<Path>) -> io::Result<bool> {
+        write_atomically(path.as_ref(), self.to_json().as_bytes())
     }
 }
 

@@ -53,10 +53,11 @@ pub use connection::{Connection, Metrics, State, ToolChanges, ToolMetrics, shutd
 pub use elicitation::{Answer, Elicitation};
 pub use error::{Error, ErrorKind};
 pub use mcp_bindgen_macros::mcp_server;
-pub use mcp_bindgen_manifest::{Manifest, ServerInfo, Tool};
+pub use mcp_bindgen_manifest::{Change, Manifest, ManifestError, ServerInfo, Tool, Verdict};
 #[cfg(feature = "oauth")]
 pub use oauth::{OAuth, TokenStore};
 pub use reply::{Content, Reply};
+#[doc(no_inline)]
 pub use serde_json::{Map, Value, json};
 pub use server::{Era, Server, Verify, set_client_info};
 pub use typed::public::*;

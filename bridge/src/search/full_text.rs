@@ -33,6 +33,10 @@ const WHOLE_NAME: f32 = 0.3;
 /// What it gains if the query is a question, and the tool is not known to change anything.
 const ANSWERS: f32 = 0.25;
 
+/// What is left of it if the tool's name has one of these verbs, and the query does not.
+const UNASKED_CHANGE: f32 = 0.8;
+const CHANGES: &str = "create add update edit delete remove drop clear";
+
 /// Text beyond these is not read, so that neither a server nor a caller can make searching slow.
 const FIELD_CHARS: usize = 2000;
 const QUERY_CHARS: usize = 500;
@@ -56,15 +60,19 @@ pub struct FullTextIndex {
 struct Traits {
     /// The stems of its name.
     name: Vec<u64>,
+    /// Those that are among [`CHANGES`].
+    changes: Vec<u64>,
     is_write: bool,
 }
 
 impl Traits {
-    fn of(tool: &Tool) -> Self {
+    fn of(tool: &Tool, changes: &[String]) -> Self {
         let name = stems(start_of(tool.name(), FIELD_CHARS));
+        let changes = name.iter().filter(|stem| changes.contains(stem));
         let is_destructive = tool.destructive_hint() == Some(true);
         Self {
             name: name.iter().map(|stem| u64::embed(stem)).collect(),
+            changes: changes.map(|stem| u64::embed(stem)).collect(),
             is_write: tool.read_only_hint().map_or(is_destructive, |hint| !hint),
         }
     }
@@ -122,6 +130,9 @@ impl Ranker for FullText {
             if *score > 0.0 {
                 let covered = tool.name.iter().filter(|stem| said.contains(stem)).count();
                 *score *= 1.0 + WHOLE_NAME * covered as f32 / tool.name.len().max(1) as f32;
+                if !tool.changes.is_empty() && !tool.changes.iter().any(|it| said.contains(it)) {
+                    *score *= UNASKED_CHANGE;
+                }
                 if query.is_question && !tool.is_write {
                     *score *= 1.0 + ANSWERS;
                 }
@@ -177,8 +188,9 @@ impl FullTextIndex {
                 .powf(RARITY_EXPONENT);
             having.iter_mut().for_each(|(_, weight)| *weight *= rarity);
         }
+        let changes = stems(CHANGES);
         Self {
-            tools: tools.iter().map(Traits::of).collect(),
+            tools: tools.iter().map(|it| Traits::of(it, &changes)).collect(),
             postings,
         }
     }

@@ -88,6 +88,7 @@ impl Change {
     }
 
     /// How much of the tool's shape it touches.
+    #[doc(hidden)]
     pub fn reach(&self) -> Reach {
         self.reach
     }

@@ -11,7 +11,7 @@ use wildmatch::WildMatch;
 /// The queries that the ranking was tuned on.
 pub const TUNING: &str = include_str!("../queries/tuning.txt");
 
-/// The queries that were written after the ranking was fixed.
+/// The queries that were kept out of the tuning.
 pub const HELD_OUT: &str = include_str!("../queries/held-out.txt");
 
 /// Real servers' tool lists, each served on loopback under its file's name.

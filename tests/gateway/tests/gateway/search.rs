@@ -108,7 +108,7 @@ async fn the_corpus_is_found_by_intent_and_listed_compactly() {
     let registry = Registry::new();
     corpus.mount_in(&registry, "").await;
     let tools = addresses(&registry);
-    for (name, text, least) in [("tuning", TUNING, 0.85), ("held-out", HELD_OUT, 0.55)] {
+    for (name, text, least) in [("tuning", TUNING, 0.85), ("held-out", HELD_OUT, 0.7)] {
         let all = queries(text);
         for label in all.iter().flat_map(|(_, labels)| labels) {
             assert!(

@@ -26,7 +26,7 @@ fn drifted() -> Vec<Value> {
 }
 
 fn denying(rig: &Rig) -> Client {
-    let manifest = Manifest::read(MANIFEST.as_ref()).unwrap();
+    let manifest = Manifest::read(MANIFEST).unwrap();
     Client::new(rig.server().verify(Verify::Deny).expect_tools(manifest))
 }
 
