@@ -1,8 +1,8 @@
 //! The manifest on disk.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use serde::Serialize;
@@ -91,11 +91,6 @@ impl Manifest {
         };
         serde_json::to_string_pretty(&stored).expect("JSON values serialise") + "\n"
     }
-
-    /// Replaces the file at `path` in one step, unless it has this text. Returns whether it did.
-    pub fn write(&self, path: impl AsRef<Path>) -> io::Result<bool> {
-        write_atomically(path.as_ref(), self.to_json().as_bytes())
-    }
 }
 
 /// Names the two causes for which the parser's own message would mislead.
@@ -123,26 +118,4 @@ fn explained(error: serde_json::Error, bytes: &[u8]) -> ManifestError {
 fn take<T: DeserializeOwned>(root: &mut Value, key: &str) -> Result<Option<T>, ManifestError> {
     let value = root.get_mut(key).map(Value::take).unwrap_or_default();
     serde_json::from_value(value).map_err(|error| ManifestError::Shape(format!("{key:?}: {error}")))
-}
-
-/// Replaces a file in one step, so that a reader or a crash sees it whole, old or new.
-///
-/// Returns whether it changed: a file that already holds `contents` is left alone, so that cargo
-/// has nothing to rebuild.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<bool> {
-    if fs::read(path).is_ok_and(|old| old == contents) {
-        return Ok(false);
-    }
-    // Write through a symbolic link, not over it.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    if let Ok(old) = fs::metadata(&path) {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(contents)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(true)
 }

@@ -5,12 +5,15 @@ mod error;
 mod file;
 mod manifest;
 mod tool;
+#[cfg(feature = "write")]
+mod write;
 
 pub use drift::{Change, Reach, Verdict};
 pub use error::ManifestError;
-pub use file::write_atomically;
 pub use manifest::{Manifest, ServerInfo};
 pub use tool::Tool;
+#[cfg(feature = "write")]
+pub use write::write_atomically;
 
 /// The newest manifest format that this version reads, and the one that it writes.
 pub const FORMAT: u64 = 1;

@@ -1,0 +1,36 @@
+//! Writing files that a build or an editor may be reading.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::Manifest;
+
+impl Manifest {
+    /// Replaces the file at `path` in one step, unless it has this text. Returns whether it did.
+    pub fn write(&self, path: impl AsRef<Path>) -> io::Result<bool> {
+        write_atomically(path.as_ref(), self.to_json().as_bytes())
+    }
+}
+
+/// Replaces a file in one step, so that a reader or a crash sees it whole, old or new.
+///
+/// Returns whether it changed: a file that already holds `contents` is left alone, so that cargo
+/// has nothing to rebuild.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<bool> {
+    if fs::read(path).is_ok_and(|old| old == contents) {
+        return Ok(false);
+    }
+    // Write through a symbolic link, not over it.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(true)
+}
