@@ -98,11 +98,14 @@ macro_rules! __input_struct {
 macro_rules! __text_enum {
     (closed $name:ident [$($variant:ident = $text:literal),*]) => {
         $crate::__text_enum!(@ $name 'static [$($variant = $text),*] []
-            other => Err($crate::__private::unknown_text(other, &[$($text),*])));
+            text => $crate::__private::parse_text(text, &[$($text),*], &[$(Self::$variant),*]));
     };
-    (lenient $name:ident $table:tt) => {
-        $crate::__text_enum!(@ $name '_ $table [UnknownValue]
-            other => Ok(Self::UnknownValue(other.into())));
+    (lenient $name:ident [$($variant:ident = $text:literal),*]) => {
+        $crate::__text_enum!(@ $name '_ [$($variant = $text),*] [UnknownValue]
+            text => Ok(match text {
+                $($text => Self::$variant,)*
+                other => Self::UnknownValue(other.into()),
+            }));
     };
     (open $name:ident $table:tt) => {
         $crate::__text_enum!(lenient $name $table);
@@ -121,7 +124,7 @@ macro_rules! __text_enum {
     };
     (
         @ $name:ident $lifetime:lifetime [$($variant:ident = $text:literal),*] [$($unknown:ident)?]
-        $other:ident => $otherwise:expr
+        $input:ident => $parsed:expr
     ) => {
         impl $name {
             /// The text on the wire.
@@ -136,11 +139,8 @@ macro_rules! __text_enum {
         impl ::std::str::FromStr for $name {
             type Err = $crate::ParseEnumError;
 
-            fn from_str(text: &str) -> ::std::result::Result<Self, $crate::ParseEnumError> {
-                match text {
-                    $($text => Ok(Self::$variant),)*
-                    $other => $otherwise,
-                }
+            fn from_str($input: &str) -> ::std::result::Result<Self, $crate::ParseEnumError> {
+                $parsed
             }
         }
 

@@ -48,7 +48,7 @@ pub(crate) mod private {
     pub use super::fields::{Reader, Writer, free_keys, is_none};
     pub use super::public::*;
     pub use super::request::{Request, Set, ToolBuilder, Unset};
-    pub use super::text::{deserialize_text, unknown_text};
+    pub use super::text::{deserialize_text, parse_text};
     pub use super::union::{Arm, Form, Union, arm};
     pub use crate::{
         __argument as argument, __from_arm as from_arm, __input_struct as input_struct,

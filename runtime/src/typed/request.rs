@@ -1,5 +1,6 @@
 //! The arguments inside a generated builder.
 
+use std::borrow::BorrowMut;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
@@ -31,7 +32,11 @@ pub trait ToolBuilder<Output> {
 /// A call under construction. `State` says which required arguments are set.
 ///
 /// Each setter gives whichever state its caller names.
-pub struct Request<State>(Draft, PhantomData<fn() -> State>);
+pub struct Request<State>(Opaque, PhantomData<fn() -> State>);
+
+/// Hides the draft from rustc's drop check, which would otherwise walk all that a connection
+/// holds once for each setter, for a tenth of the time that bindings take to compile.
+type Opaque = Box<dyn BorrowMut<Draft> + Send + Sync>;
 
 #[derive(Clone)]
 struct Draft {
@@ -54,17 +59,27 @@ impl<State> Request<State> {
     }
 
     fn of(draft: Draft) -> Self {
-        Self(draft, PhantomData)
+        Self(Box::new(draft), PhantomData)
+    }
+
+    fn draft(&self) -> &Draft {
+        (*self.0).borrow()
+    }
+
+    fn draft_mut(&mut self) -> &mut Draft {
+        (*self.0).borrow_mut()
     }
 
     /// The tool that it calls.
     pub fn tool(&self) -> ToolSpec {
-        self.0.tool
+        self.draft().tool
     }
 
     /// Sets an argument to a value of a generated type, or a scalar.
-    pub fn put<Next>(self, key: &str, value: impl Serialize) -> Request<Next> {
-        Request::of(self.0.with(key.into(), serde_json::to_value(value)))
+    pub fn put<Next>(mut self, key: &str, value: impl Serialize) -> Request<Next> {
+        self.draft_mut()
+            .insert(key.into(), serde_json::to_value(value));
+        Request(self.0, PhantomData)
     }
 
     /// Sets an argument to what the value converts to.
@@ -86,21 +101,24 @@ impl<State> Request<State> {
     }
 
     /// Sets an argument to any value.
-    pub fn with_extra(self, key: impl Arg<String>, value: impl Serialize) -> Self {
-        Self::of(self.0.with(key.into_arg(), raw_json(&value)))
+    pub fn with_extra(mut self, key: impl Arg<String>, value: impl Serialize) -> Self {
+        self.draft_mut().insert(key.into_arg(), raw_json(&value));
+        self
     }
 
     /// Merges an object of arguments.
-    pub fn with_json<Next>(self, arguments: impl Serialize) -> Request<Next> {
-        Request::of(self.0.merge(raw_json(&arguments)))
+    pub fn with_json<Next>(mut self, arguments: impl Serialize) -> Request<Next> {
+        self.draft_mut().merge(raw_json(&arguments));
+        Request(self.0, PhantomData)
     }
 
     /// The call. If an argument cannot go on the wire, it fails unsent.
-    pub fn call<T: DeserializeOwned + Send + 'static>(self) -> Call<T> {
-        let mut draft = self.0;
+    pub fn call<T: DeserializeOwned + Send + 'static>(mut self) -> Call<T> {
+        let draft = self.draft_mut();
+        let connection = draft.connection.clone();
         match draft.faults.pop_first() {
-            None => call::call(draft.connection, draft.tool, draft.arguments),
-            Some((_, fault)) => call::refused(draft.connection, draft.tool, fault),
+            None => call::call(connection, draft.tool, std::mem::take(&mut draft.arguments)),
+            Some((_, fault)) => call::refused(connection, draft.tool, fault),
         }
     }
 }
@@ -111,7 +129,7 @@ fn raw_json(value: &impl Serialize) -> serde_json::Result<Value> {
 }
 
 impl Draft {
-    fn with(mut self, key: String, value: serde_json::Result<Value>) -> Self {
+    fn insert(&mut self, key: String, value: serde_json::Result<Value>) {
         match value {
             Ok(mut value) => {
                 write_whole_floats_as_integers(&mut value);
@@ -123,21 +141,19 @@ impl Draft {
                 self.faults.insert(Some(key), fault);
             }
         }
-        self
     }
 
-    fn merge(mut self, arguments: serde_json::Result<Value>) -> Self {
+    fn merge(&mut self, arguments: serde_json::Result<Value>) {
         let fault = match arguments {
             Ok(Value::Object(arguments)) => {
-                let set = |draft: Self, (key, value)| draft.with(key, Ok(value));
-                return arguments.into_iter().fold(self, set);
+                let insert = |(key, value)| self.insert(key, Ok(value));
+                return arguments.into_iter().for_each(insert);
             }
-            Ok(Value::Null) => return self,
+            Ok(Value::Null) => return,
             Ok(_) => "`with_json` takes a JSON object".into(),
             Err(error) => format!("the arguments of `with_json` cannot be sent: {error}"),
         };
         self.faults.insert(None, fault);
-        self
     }
 }
 
@@ -157,16 +173,16 @@ fn write_whole_floats_as_integers(value: &mut Value) {
 
 impl<State> Clone for Request<State> {
     fn clone(&self) -> Self {
-        Self::of(self.0.clone())
+        Self::of(self.draft().clone())
     }
 }
 
 impl<State> fmt::Debug for Request<State> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Request")
-            .field("server", &self.0.connection.name())
-            .field("tool", &self.0.tool)
-            .field("arguments", &self.0.arguments)
+            .field("server", &self.draft().connection.name())
+            .field("tool", &self.draft().tool)
+            .field("arguments", &self.draft().arguments)
             .finish_non_exhaustive()
     }
 }

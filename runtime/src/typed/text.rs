@@ -22,10 +22,19 @@ impl fmt::Display for ParseEnumError {
 
 impl std::error::Error for ParseEnumError {}
 
-/// The error for text that is not among `expected`.
-pub fn unknown_text(found: &str, expected: &'static [&'static str]) -> ParseEnumError {
-    let found = found.into();
-    ParseEnumError { found, expected }
+/// The value at the place that `text` has among `texts`. This compiles faster than a `match`.
+pub fn parse_text<T: Copy>(
+    text: &str,
+    texts: &'static [&'static str],
+    values: &[T],
+) -> Result<T, ParseEnumError> {
+    let place = texts.iter().position(|known| *known == text);
+    place
+        .map(|place| values[place])
+        .ok_or_else(|| ParseEnumError {
+            found: text.into(),
+            expected: texts,
+        })
 }
 
 /// Parses a string in place.

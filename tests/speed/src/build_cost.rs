@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -17,6 +17,9 @@ TIMEFORMAT='%U %S'
 { time "$@" 2>&3; } 3>&2 2>seconds
 "#;
 
+/// A label, and the items of a program.
+type Case = (String, String);
+
 /// CPU seconds.
 #[derive(Clone, Copy)]
 struct Cost {
@@ -28,12 +31,12 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
     let corpus = corpus.canonicalize()?;
     let bench = Bench::new()?;
     println!("{:<28} clean s  edited s", "");
-    bench.measure("an empty program", "")?;
     for name in ["github-official", "gitlab"] {
         let manifest = corpus.join(name).with_extension("json");
         let raw = format!("raw_typify::types_of!({manifest:?});");
-        let raw = bench.measure(&format!("{name}, typify"), &raw)?;
-        let ours = bench.measure(&format!("{name}, ours"), &declaration(&manifest, ""))?;
+        let raw = (format!("{name}, typify"), raw);
+        let ours = (format!("{name}, ours"), declaration(&manifest, ""));
+        let [raw, ours] = bench.compare([raw, ours], RUNS)?;
         verdict("cheaper clean", raw.clean / ours.clean, 4.0..f64::MAX);
         verdict("cheaper edited", raw.edited / ours.edited, 2.5..f64::MAX);
     }
@@ -43,16 +46,13 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
     let tools: Vec<Value> = serde_json::from_value(manifest["tools"].take())?;
     let names = Value::from_iter(tools[..3].iter().map(|tool| tool["name"].clone()));
     let picked = declaration(&gitlab, &format!("tools = {names}"));
-    let picked = bench.measure("3 tools of gitlab's", &picked)?;
-    let alone = declaration(&bench.manifest(&tools[..3], 1)?, "");
-    let alone = bench.measure("those 3 alone", &alone)?;
+    let picked = ("3 tools of gitlab's".to_owned(), picked);
+    let [picked, alone] = bench.compare([picked, bench.copies(&tools[..3], 1)?], RUNS)?;
     verdict("the cost", picked.clean / alone.clean, 0.0..1.5);
 
-    let [once, tenfold] = [1, 10].map(|copies| {
-        let declared = declaration(&bench.manifest(&tools, copies)?, "");
-        bench.measure(&format!("{} tools", tools.len() * copies), &declared)
-    });
-    verdict("the cost", tenfold?.clean / once?.clean, 0.0..12.0);
+    let sizes = [bench.copies(&tools, 1)?, bench.copies(&tools, 10)?];
+    let [once, tenfold] = bench.compare(sizes, RUNS / 2)?;
+    verdict("the cost", tenfold.clean / once.clean, 0.0..12.0);
     Ok(())
 }
 
@@ -91,36 +91,36 @@ impl Bench {
         Ok(Self(program))
     }
 
-    /// A manifest with these tools, several times over.
-    fn manifest(&self, tools: &[Value], copies: usize) -> Result<PathBuf> {
+    /// A server that has these tools, several times over.
+    fn copies(&self, tools: &[Value], copies: usize) -> Result<Case> {
+        let count = tools.len() * copies;
         let copy = |(index, tool): (usize, &Value)| {
             let mut tool = tool.clone();
             tool["name"] = format!("{}_{index}", tool["name"].as_str().unwrap_or_default()).into();
             tool
         };
-        let all = tools.iter().cycle().take(tools.len() * copies);
+        let all = tools.iter().cycle().take(count);
         let all = Value::from_iter(all.enumerate().map(copy));
-        let path = self.0.path("manifest.json");
+        let path = self.0.path(&format!("{count}.json"));
         fs::write(&path, json!({ "tools": all }).to_string())?;
-        Ok(path)
+        Ok((format!("{count} tools"), declaration(&path, "")))
     }
 
-    /// Prints and gives the medians for a program with these items.
-    fn measure(&self, label: &str, items: &str) -> Result<Cost> {
-        let mut runs = Vec::new();
-        for run in 0..RUNS {
-            _ = fs::remove_dir_all(self.0.path("target/debug/incremental"));
-            let clean = self.check(items, 2 * run)?;
-            let edited = self.check(items, 2 * run + 1)?;
-            runs.push(Cost { clean, edited });
+    /// Prints and gives the best times. The cases take turns, so that a busy spell hits both.
+    fn compare(&self, cases: [Case; 2], runs: usize) -> Result<[Cost; 2]> {
+        let (clean, edited) = (f64::MAX, f64::MAX);
+        let mut best = [Cost { clean, edited }; 2];
+        for _ in 0..runs {
+            for ((_, items), best) in cases.iter().zip(&mut best) {
+                _ = fs::remove_dir_all(self.0.path("target/debug/incremental"));
+                best.clean = best.clean.min(self.check(items, 0)?);
+                best.edited = best.edited.min(self.check(items, 1)?);
+            }
         }
-        let mut median = |seconds: fn(&Cost) -> f64| {
-            runs.sort_by(|a, b| seconds(a).total_cmp(&seconds(b)));
-            seconds(&runs[RUNS / 2])
-        };
-        let (clean, edited) = (median(|it| it.clean), median(|it| it.edited));
-        println!("{label:<28} {clean:>7.2} {edited:>9.2}");
-        Ok(Cost { clean, edited })
+        for ((label, _), Cost { clean, edited }) in cases.iter().zip(best) {
+            println!("{label:<28} {clean:>7.2} {edited:>9.2}");
+        }
+        Ok(best)
     }
 
     fn check(&self, items: &str, edit: usize) -> Result<f64> {
