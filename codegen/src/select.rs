@@ -43,6 +43,7 @@ impl Declaration {
     /// Fails as the macro does, such as when an entry of `tools` matches nothing.
     pub fn select<'a>(&self, manifest: &'a Manifest) -> syn::Result<Vec<BoundTool<'a>>> {
         self.check_entries(manifest)?;
+        self.check_read_only(manifest)?;
         let tools = manifest.tools().iter().filter(|tool| self.binds(tool));
         let tools: Vec<_> = tools.map(|tool| (tool, self.entries_of(tool))).collect();
         let ladders = tools.iter().map(|(tool, entries)| {
@@ -111,6 +112,20 @@ impl Declaration {
             report.add(alias.span(), format!("`as {alias}` {fault}"));
         }
         report.finish()
+    }
+
+    /// Many servers give no hints at all, and an empty module would not say why.
+    fn check_read_only(&self, manifest: &Manifest) -> syn::Result<()> {
+        let tools = manifest.tools();
+        let leaves_none = !tools.is_empty() && !tools.iter().any(|tool| self.permits(tool));
+        match self.read_only {
+            Some(span) if leaves_none && self.tools.is_none() => Err(syn::Error::new(
+                span,
+                "the server marks none of its tools as read-only; \
+                 remove `read_only`, and list the tools that you trust in `tools = [...]`",
+            )),
+            _ => Ok(()),
+        }
     }
 
     fn no_match(&self, pattern: &str, manifest: &Manifest) -> String {
@@ -184,6 +199,16 @@ mod tests {
         assert_eq!(selected(tokens).unwrap(), ["get_a", "issues", "r#type"]);
         let tokens = quote!("s", tools = ["*e", "*w", "*e*"], read_only = true);
         assert!(selected(tokens).unwrap_err().contains(r#"mark "*w" as"#));
+    }
+
+    #[test]
+    fn read_only_on_a_server_without_hints_is_refused() {
+        let declaration = Declaration::parse(quote!("s", read_only = true)).unwrap();
+        let unmarked = Manifest::new(vec![Tool::from_json(json!({"name": "log"})).unwrap()]);
+        let error = declaration.select(&unmarked).unwrap_err().to_string();
+        assert!(error.contains("none of its tools as read-only"), "{error}");
+        let no_tools = Manifest::new(Vec::new());
+        assert!(declaration.select(&no_tools).unwrap().is_empty());
     }
 
     #[test]
