@@ -42,8 +42,7 @@ impl Declaration {
     ///
     /// Fails as the macro does, such as when an entry of `tools` matches nothing.
     pub fn select<'a>(&self, manifest: &'a Manifest) -> syn::Result<Vec<BoundTool<'a>>> {
-        self.check_entries(manifest)?;
-        self.check_read_only(manifest)?;
+        self.check_selection(manifest)?;
         let tools = manifest.tools().iter().filter(|tool| self.binds(tool));
         let tools: Vec<_> = tools.map(|tool| (tool, self.entries_of(tool))).collect();
         let ladders = tools.iter().map(|(tool, entries)| {
@@ -77,9 +76,18 @@ impl Declaration {
         entries
     }
 
-    fn check_entries(&self, manifest: &Manifest) -> syn::Result<()> {
+    fn check_selection(&self, manifest: &Manifest) -> syn::Result<()> {
         let entries = self.tools.as_deref().unwrap_or_default();
         let mut report = Report::default();
+        // Many servers give no hints at all, and an empty module would not say why.
+        if let (Some(span), None) = (self.read_only, &self.tools)
+            && !manifest.tools().is_empty()
+            && !manifest.tools().iter().any(|tool| self.permits(tool))
+        {
+            let message = "the server marks none of its tools as read-only; \
+                remove `read_only`, and list the tools that you trust in `tools = [...]`";
+            report.add(span, message);
+        }
         for (index, entry) in entries.iter().enumerate() {
             let (pattern, earlier) = (&entry.pattern, &entries[..index]);
             let matched = manifest.tools().iter().filter(|tool| entry.matches(tool));
@@ -112,20 +120,6 @@ impl Declaration {
             report.add(alias.span(), format!("`as {alias}` {fault}"));
         }
         report.finish()
-    }
-
-    /// Many servers give no hints at all, and an empty module would not say why.
-    fn check_read_only(&self, manifest: &Manifest) -> syn::Result<()> {
-        let tools = manifest.tools();
-        let leaves_none = !tools.is_empty() && !tools.iter().any(|tool| self.permits(tool));
-        match self.read_only {
-            Some(span) if leaves_none && self.tools.is_none() => Err(syn::Error::new(
-                span,
-                "the server marks none of its tools as read-only; \
-                 remove `read_only`, and list the tools that you trust in `tools = [...]`",
-            )),
-            _ => Ok(()),
-        }
     }
 
     fn no_match(&self, pattern: &str, manifest: &Manifest) -> String {
