@@ -8,9 +8,9 @@ use super::tool::Named;
 use crate::names::ident;
 use crate::schema::{Enum, Literal, Side, UNKNOWN_VARIANT};
 
-pub(super) fn declare(named: &Named, it: &Enum, item: &syn::ItemEnum) -> TokenStream {
-    let (docs, name, visibility) = (&named.docs, &named.ident, &item.vis);
-    let variants = item.variants.iter().zip(&it.values).map(unit_variant);
+pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
+    let (docs, name) = (&named.docs, &named.ident);
+    let variants = it.values.iter().map(unit_variant);
     let table = table(&it.values);
     let argument = named.is_input.then(|| quote!(__rt::argument!(#name);));
     let (copy, unknown, form) = match (it.open, named.side) {
@@ -32,7 +32,7 @@ pub(super) fn declare(named: &Named, it: &Enum, item: &syn::ItemEnum) -> TokenSt
         #docs
         #[derive(Clone, #copy Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        #visibility enum #name {
+        pub enum #name {
             #(#variants,)*
             #unknown
         }
@@ -41,17 +41,13 @@ pub(super) fn declare(named: &Named, it: &Enum, item: &syn::ItemEnum) -> TokenSt
     }
 }
 
-pub(super) fn unit_variant((variant, literal): (&syn::Variant, &Literal)) -> TokenStream {
+pub(super) fn unit_variant(literal: &Literal) -> TokenStream {
     let text = code(&literal.wire);
     let description = literal.notes.description.as_deref();
     let docs = Docs::default()
         .own(text)
         .foreign(description.unwrap_or_default());
-    let variant = syn::Variant {
-        attrs: Vec::new(),
-        ident: ident(&literal.name),
-        ..variant.clone()
-    };
+    let variant = ident(&literal.name);
     quote!(#docs #variant)
 }
 

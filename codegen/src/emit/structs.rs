@@ -19,14 +19,11 @@ struct Member<'a> {
     rust: RustType,
 }
 
-pub(super) fn declare(named: &Named, it: &Struct, item: &syn::ItemStruct) -> TokenStream {
-    let (docs, name, visibility) = (&named.docs, &named.ident, &item.vis);
+pub(super) fn declare(named: &Named, it: &Struct) -> TokenStream {
+    let (docs, name) = (&named.docs, &named.ident);
     let types = &named.plan.types;
-    let mut rewritten = item
-        .fields
-        .iter()
-        .map(|it| types.member(&[it], false, named.side));
-    let members = it.fields.iter().zip(&mut rewritten);
+    let mut member_types = types.members(named.id, named.side);
+    let members = it.fields.iter().zip(&mut member_types);
     let members = members.map(|(field, rust)| Member {
         named,
         field,
@@ -36,7 +33,7 @@ pub(super) fn declare(named: &Named, it: &Struct, item: &syn::ItemStruct) -> Tok
     let members: Vec<_> = members.collect();
     let is_taken = it.fields.iter().any(|field| field.name == "extra");
     let extra = ident(if is_taken { "extra_" } else { "extra" });
-    let free = rewritten.next().map(|values| (extra, values.tokens));
+    let free = member_types.next().map(|values| (extra, values.tokens));
 
     let fields = members.iter().map(Member::declaration);
     let free_field = free.as_ref().map(|(extra, values)| {
@@ -66,7 +63,7 @@ pub(super) fn declare(named: &Named, it: &Struct, item: &syn::ItemStruct) -> Tok
         #[derive(Clone, Debug, PartialEq)]
         #serde
         #[non_exhaustive]
-        #visibility struct #name {
+        pub struct #name {
             #(#fields,)*
             #free_field
         }

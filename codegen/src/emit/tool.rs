@@ -114,8 +114,7 @@ pub(super) fn module(plan: &Plan, requirements: &mut Requirements) -> TokenStrea
     let docs = Docs::default().own(docs);
     let builder = builder::builder(plan, requirements);
     let output = output(plan);
-    let items = plan.types.items.iter();
-    let types = items.map(|(&id, item)| named_type(plan, id, item));
+    let types = plan.types.names.keys().map(|&id| named_type(plan, id));
     quote! {
         #docs
         pub mod #name {
@@ -155,6 +154,7 @@ fn output(plan: &Plan) -> TokenStream {
 /// One of typify's declarations under its real name, with what goes with it.
 pub(super) struct Named<'a> {
     pub(super) plan: &'a Plan<'a>,
+    pub(super) id: DefId,
     pub(super) ident: proc_macro2::Ident,
     pub(super) docs: Docs,
     /// `Output` for an enum that both sides have.
@@ -162,7 +162,7 @@ pub(super) struct Named<'a> {
     pub(super) is_input: bool,
 }
 
-fn named_type(plan: &Plan, id: DefId, item: &syn::Item) -> TokenStream {
+fn named_type(plan: &Plan, id: DefId) -> TokenStream {
     let def = &plan.model.defs[id];
     let mut idents = plan.types.names[&id].iter().map(|name| names::ident(name));
     let Some(ident) = idents.next() else {
@@ -175,6 +175,7 @@ fn named_type(plan: &Plan, id: DefId, item: &syn::Item) -> TokenStream {
     });
     let named = Named {
         plan,
+        id,
         ident,
         docs,
         side: if def.is_output {
@@ -184,11 +185,10 @@ fn named_type(plan: &Plan, id: DefId, item: &syn::Item) -> TokenStream {
         },
         is_input: def.is_input,
     };
-    let declaration = match (&def.kind, item) {
-        (Kind::Struct(it), syn::Item::Struct(item)) => structs::declare(&named, it, item),
-        (Kind::Enum(it), syn::Item::Enum(item)) => enums::declare(&named, it, item),
-        (Kind::Union(it), syn::Item::Enum(item)) => unions::declare(&named, it, item),
-        _ => unreachable!("typify declares objects as structs, and choices as enums"),
+    let declaration = match &def.kind {
+        Kind::Struct(it) => structs::declare(&named, it),
+        Kind::Enum(it) => enums::declare(&named, it),
+        Kind::Union(it) => unions::declare(&named, it),
     };
     let ident = &named.ident;
     quote!(#declaration #(pub use self::#ident as #idents;)*)

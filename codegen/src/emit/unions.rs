@@ -12,14 +12,10 @@ use crate::names::ident;
 use crate::schema::{Arm, Kind, Shape, Side, UNKNOWN_VARIANT, Union};
 use crate::typify::RustType;
 
-pub(super) fn declare(named: &Named, union: &Union, item: &syn::ItemEnum) -> TokenStream {
-    let (docs, name, visibility) = (&named.docs, &named.ident, &item.vis);
+pub(super) fn declare(named: &Named, union: &Union) -> TokenStream {
+    let (docs, name) = (&named.docs, &named.ident);
     let types = &named.plan.types;
-    let payloads = item.variants.iter().zip(&union.arms).map(|(variant, arm)| {
-        let fields: Vec<_> = variant.fields.iter().collect();
-        let is_tuple = matches!(arm.shape, Shape::Tuple(_));
-        (arm, types.member(&fields, is_tuple, named.side))
-    });
+    let payloads = union.arms.iter().zip(types.members(named.id, named.side));
     let payloads: Vec<_> = payloads.collect();
     let variants = payloads.iter().map(|(arm, rust)| {
         let (docs, variant, tokens) = (arm_docs(arm), ident(&arm.name), &rust.tokens);
@@ -29,8 +25,7 @@ pub(super) fn declare(named: &Named, union: &Union, item: &syn::ItemEnum) -> Tok
             false => quote!(#docs #variant(#tokens)),
         }
     });
-    let units = item.variants.iter().skip(union.arms.len());
-    let units = units.zip(&union.literals).map(unit_variant);
+    let units = union.literals.iter().map(unit_variant);
     let may_grow = !union.literals.is_empty() || union.arms.iter().any(|arm| arm.tag.is_some());
     let unknown = (named.side == Side::Output && may_grow).then(|| ident(UNKNOWN_VARIANT));
     let unknown = unknown.as_slice();
@@ -41,7 +36,7 @@ pub(super) fn declare(named: &Named, union: &Union, item: &syn::ItemEnum) -> Tok
         #docs
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
-        #visibility enum #name {
+        pub enum #name {
             #(#units,)*
             #(#variants,)*
             #(

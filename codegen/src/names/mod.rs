@@ -18,9 +18,14 @@ use words::{Spell, case_word, words};
 /// Longer names are cut, since rustdoc makes file names of them.
 const MAX_LENGTH: usize = 120;
 
-const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
-    extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
-    ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
+/// In order, for a binary search.
+const KEYWORDS: &[&str] = &[
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
+    "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
+    "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return",
+    "static", "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use",
+    "virtual", "where", "while", "yield",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Style {
@@ -145,7 +150,7 @@ fn join(words: &[String], style: Style) -> String {
 
 /// The identifier for an allocated name: raw, if it is a keyword.
 pub(crate) fn ident(name: &str) -> Ident {
-    match KEYWORDS.split(' ').any(|keyword| keyword == name) {
+    match KEYWORDS.binary_search(&name).is_ok() {
         true => Ident::new_raw(name, Span::call_site()),
         false => Ident::new(name, Span::call_site()),
     }

@@ -2,30 +2,32 @@
 //!
 //! `subset` writes the model as JSON Schema of the few forms that typify handles without fail,
 //! under placeholder names. typify declares the structs and enums, and boxes what is recursive.
-//! `rewrite` then puts in the real names and paths. typify's impls are left out: they are slow to
-//! compile, and send or refuse the wrong things for a client.
+//! `layout` reads the result, and `spell` puts in the real names and paths. typify's impls are left
+//! out: they are slow to compile, and send or refuse the wrong things for a client.
 
-mod rewrite;
+mod layout;
+mod spell;
 mod subset;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use typify::TypeSpace;
+use typify::{TypeId, TypeSpace};
 
 use crate::names::{self, TypeNames};
 use crate::schema::{DefId, Model, Shape, Side};
-pub(crate) use rewrite::RustType;
+use layout::Layout;
+pub(crate) use spell::RustType;
 
 /// The Rust types of one tool.
 pub(crate) struct Types {
     pub(crate) names: TypeNames,
-    /// typify's declarations. They still have its placeholder names.
-    pub(crate) items: BTreeMap<DefId, syn::Item>,
+    /// The types of each named type's fields or arms.
+    members: HashMap<DefId, Vec<Layout>>,
     /// The types of the arguments and of the output, where those are lists, maps or tuples.
-    roots: HashMap<Shape, syn::Type>,
+    roots: HashMap<Shape, Layout>,
 }
 
 impl Types {
@@ -33,13 +35,13 @@ impl Types {
     pub(crate) fn new(model: &Model, names: TypeNames) -> Self {
         let mut types = Self {
             names,
-            items: BTreeMap::new(),
+            members: HashMap::new(),
             roots: HashMap::new(),
         };
         let generated = catch_unwind(AssertUnwindSafe(|| types.generate(model)));
         if !matches!(generated, Ok(Some(()))) {
             types.names.clear();
-            types.items.clear();
+            types.members.clear();
             types.roots.clear();
         }
         types
@@ -59,16 +61,16 @@ impl Types {
         });
         let definitions: Vec<_> = definitions.collect::<Option<_>>()?;
         space.add_ref_types(definitions).ok()?;
+        for &id in self.names.keys() {
+            let declared = add(&mut space, &Shape::Named(id))?;
+            let members = layout::members(&space, &declared, &model.defs[id].kind)?;
+            self.members.insert(id, members);
+        }
         for root in roots {
-            let schema = serde_json::from_value(subset::schema(root)).ok()?;
-            let id = space.add_type(&schema).ok()?;
-            let rust = syn::parse2(space.get_type(&id).ok()?.ident()).ok()?;
-            self.roots.insert(root.clone(), rust);
+            let id = add(&mut space, root)?;
+            self.roots.insert(root.clone(), layout::of(&space, &id)?);
         }
-        if !self.names.is_empty() {
-            self.items = declarations(space.to_stream())?;
-        }
-        self.items.keys().eq(self.names.keys()).then_some(())
+        Some(())
     }
 
     /// The name that a type is declared with.
@@ -78,17 +80,15 @@ impl Types {
 
     /// The type of an argument, or of the output.
     pub(crate) fn root(&self, shape: &Shape, side: Side) -> TokenStream {
-        let leaf = match (self.roots.get(shape), shape) {
-            (Some(rust), _) => return self.rewrite(rust, side).tokens,
-            (None, Shape::Named(id)) => &subset::placeholder(*id),
-            (None, Shape::Bool) => "bool",
-            (None, Shape::Integer) => "i64",
-            (None, Shape::Unsigned) => "u64",
-            (None, Shape::Number) => "f64",
-            (None, Shape::String) => "String",
-            (None, _) => "Value",
-        };
-        self.leaf(leaf, side)
+        match self.roots.get(shape) {
+            Some(layout) => self.spell(layout, side).tokens,
+            None => self.leaf(shape, side),
+        }
+    }
+
+    /// The types of a struct's fields and then of its free keys, or of a union's arms.
+    pub(crate) fn members(&self, id: DefId, side: Side) -> impl Iterator<Item = RustType> {
+        self.members[&id].iter().map(move |it| self.spell(it, side))
     }
 
     /// A name of the prelude, by its full path if one of this tool's types hides it.
@@ -101,24 +101,7 @@ impl Types {
     }
 }
 
-/// Picks `pub struct T0 { … }` and `pub enum T1 { … }` out of typify's output, since parsing the
-/// impls around them would take most of the macro's time.
-fn declarations(stream: TokenStream) -> Option<BTreeMap<DefId, syn::Item>> {
-    let tokens: Vec<TokenTree> = stream.into_iter().collect();
-    let mut items = BTreeMap::new();
-    for window in tokens.windows(4) {
-        if let [
-            _,
-            TokenTree::Ident(keyword),
-            TokenTree::Ident(name),
-            TokenTree::Group(body),
-        ] = window
-            && body.delimiter() == Delimiter::Brace
-            && (keyword == "struct" || keyword == "enum")
-        {
-            let item = syn::parse2(window.iter().cloned().collect()).ok()?;
-            items.insert(subset::id_of(&name.to_string())?, item);
-        }
-    }
-    Some(items)
+fn add(space: &mut TypeSpace, shape: &Shape) -> Option<TypeId> {
+    let schema = serde_json::from_value(subset::schema(shape)).ok()?;
+    space.add_type(&schema).ok()
 }
