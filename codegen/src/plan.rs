@@ -1,9 +1,11 @@
 //! All that is decided about one tool before any of its code is written.
 
+use std::collections::HashSet;
+
 use mcp_bindgen_manifest::Manifest;
 
 use crate::names::{self, Setters};
-use crate::schema::{Model, wraps_result};
+use crate::schema::{DefId, Kind, Model, Shape, wraps_result};
 use crate::select::BoundTool;
 use crate::typify::Types;
 
@@ -18,6 +20,8 @@ pub(crate) struct Plan<'a> {
     /// Whether the output travels under `result`.
     pub(crate) wrapped: bool,
     pub(crate) types: Types,
+    /// The types that some setter reaches through `Arg`.
+    pub(crate) converted: HashSet<DefId>,
 }
 
 impl<'a> Plan<'a> {
@@ -35,7 +39,32 @@ impl<'a> Plan<'a> {
             wrapped,
             setters: names::setters(&model.arguments, RESERVED),
             types: Types::new(&model, names::type_names(&model)),
+            converted: converted(&model),
             model,
         }
     }
+}
+
+fn converted(model: &Model) -> HashSet<DefId> {
+    let inputs = model.defs.iter().filter(|def| def.is_input);
+    let (mut fields, mut shapes) = (Vec::from_iter(&model.arguments), Vec::new());
+    for def in inputs {
+        match &def.kind {
+            Kind::Struct(it) => {
+                fields.extend(&it.fields);
+                shapes.extend(&it.free);
+            }
+            kind => shapes.extend(kind.shapes()),
+        }
+    }
+    let fields = fields.iter().map(|field| &field.shape);
+    shapes.extend(fields.filter(|shape| !model.is_exact(shape)));
+    let mut converted = HashSet::new();
+    while let Some(shape) = shapes.pop() {
+        if let Shape::Named(id) = shape {
+            converted.insert(*id);
+        }
+        shapes.extend(shape.inner());
+    }
+    converted
 }

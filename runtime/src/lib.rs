@@ -37,6 +37,7 @@ mod logins;
 pub mod mock;
 #[cfg(feature = "oauth")]
 mod oauth;
+mod opaque;
 mod reply;
 mod secrets;
 mod server;

@@ -1,5 +1,5 @@
-//! A tool's builder: a JSON object under construction, with one type parameter for each required
-//! argument to say whether it is set.
+//! A tool's builder: a JSON object under construction. Its type parameter is a tuple that says,
+//! for each required argument, whether it is set.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -13,66 +13,77 @@ use crate::schema::Side;
 pub(super) fn builder(plan: &Plan, requirements: &mut Requirements) -> TokenStream {
     let checked = required::checked(plan);
     let states: Vec<_> = (0..checked.len()).map(|n| format_ident!("_S{n}")).collect();
-    let (declared, generics) = match states.is_empty() {
-        true => (None, None),
-        false => (
-            Some(quote!(<#(#states = __rt::Set),*>)),
-            Some(quote!(<#(#states),*>)),
-        ),
-    };
-    let setters = (0..plan.setters.len()).map(|index| {
-        let state = checked.binary_search(&index).ok();
-        setters(plan, index, state.map(|set| with_set(&states, set)))
+    let ready = states.iter().map(|_| quote!(__rt::Set));
+    let required = checked.iter().enumerate().map(|(place, &index)| {
+        let (before, after) = (&states[..place], &states[place + 1..]);
+        let next = quote!(Builder<(#(#before,)* __rt::Set, #(#after,)*)>);
+        setters(plan, index, &next)
     });
-    let bounds = checked.iter().zip(&states).map(|(&index, state)| {
-        let wire = &plan.model.arguments[index].wire;
-        let bound = requirements.bound(wire, &plan.setters[index].plain);
-        quote!(#state: #bound)
-    });
-    let bounds = generics.as_ref().map(|_| quote!(where #(#bounds),*));
-    // A result type that cannot be decoded is reported once, where the user wrote it.
-    let result = plan.bound.result.as_ref();
-    let span = result.map_or_else(Span::call_site, |it| {
-        Span::call_site().located_at(it.span())
-    });
-    let output = quote_spanned!(span=> Output);
+    let others = (0..plan.setters.len()).filter(|index| checked.binary_search(index).is_err());
+    let same = quote!(Self);
+    let others = others.map(|index| setters(plan, index, &same));
+    let call = call(plan, checked.iter().copied().zip(&states), requirements);
     let string = plan.types.prelude("String");
+    // Each type parameter slows the check of a method, so few methods take the tuple apart.
     quote! {
         /// The arguments of one call. Plain `Builder` has all the required ones.
-        #[derive(Clone, Debug)]
         #[must_use = "nothing is sent until `.call()` is awaited"]
-        pub struct Builder #declared(pub(super) __rt::Request<(#(#states,)*)>);
+        pub struct Builder<_S = (#(#ready,)*)> {
+            pub(super) request: __rt::Request<_S>,
+        }
 
-        impl #generics Builder #generics {
-            #(#setters)*
+        impl<#(#states),*> Builder<(#(#states,)*)> {
+            #(#required)*
+            #call
+        }
+
+        impl<_S> Builder<_S> {
+            #(#others)*
 
             /// Adds one raw argument.
             pub fn with_extra(self, key: impl __rt::Arg<#string>, value: impl __rt::Serialize) -> Self {
-                Self(self.0.with_extra(key, value))
+                Builder { request: self.request.with_extra(key, value) }
             }
 
             /// Merges a JSON object of raw arguments, which counts as setting all required ones.
             pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-                Builder(self.0.with_json(arguments))
-            }
-
-            /// The call, which is sent when it is awaited.
-            pub fn call(self) -> __rt::Call<Output> #bounds {
-                self.0.call::<#output>()
+                Builder { request: self.request.with_json(arguments) }
             }
         }
-
-        __rt::mockable!(#(#states)*);
     }
 }
 
-fn with_set(states: &[Ident], set: usize) -> TokenStream {
-    let (before, after) = (&states[..set], &states[set + 1..]);
-    quote!(Builder<#(#before,)* __rt::Set #(, #after)*>)
+/// `states` has the index and the type parameter of each required argument.
+fn call<'a>(
+    plan: &Plan,
+    states: impl Iterator<Item = (usize, &'a Ident)>,
+    requirements: &mut Requirements,
+) -> TokenStream {
+    let bounds = states.map(|(index, state)| {
+        let wire = &plan.model.arguments[index].wire;
+        let bound = requirements.bound(wire, &plan.setters[index].plain);
+        quote!(#state: #bound)
+    });
+    let call = match (&plan.bound.result, &plan.model.output) {
+        (Some(own), _) => {
+            // A result type that cannot be decoded is reported once, where the user wrote it.
+            let span = Span::call_site().located_at(own.span());
+            let output = quote_spanned!(span=> Output);
+            quote!(call::<#output>)
+        }
+        (None, Some(_)) => quote!(call),
+        (None, None) => quote!(call_untyped),
+    };
+    quote! {
+        /// The call, which is sent when it is awaited.
+        pub fn call(self) -> __rt::Call<Output> where #(#bounds),* {
+            self.request.#call()
+        }
+    }
 }
 
-/// `next` is the builder that setting a required argument leads to.
-fn setters(plan: &Plan, index: usize, next: Option<TokenStream>) -> TokenStream {
+/// `next` is the builder that setting the argument leads to.
+fn setters(plan: &Plan, index: usize, next: &TokenStream) -> TokenStream {
     let (field, names) = (&plan.model.arguments[index], &plan.setters[index]);
     let (wire, name) = (&field.wire, &names.plain);
     let rust = plan.types.root(&field.shape, Side::Input);
@@ -85,12 +96,11 @@ fn setters(plan: &Plan, index: usize, next: Option<TokenStream>) -> TokenStream 
     if field.required {
         docs = docs.own("Required.");
     }
-    let next = next.unwrap_or_else(|| quote!(Self));
     let plain = parameter.plain();
     let mut tokens = quote! {
         #docs
         pub fn #name(self, value: #plain) -> #next {
-            Builder(self.0.#set(#wire, value))
+            Builder { request: self.request.#set(#wire, value) }
         }
     };
     if let Some(name) = &names.maybe {
@@ -98,7 +108,7 @@ fn setters(plan: &Plan, index: usize, next: Option<TokenStream>) -> TokenStream 
         tokens.extend(quote! {
             #docs
             pub fn #name(self, value: #optional) -> Self {
-                Self(self.0.#maybe(#wire, value))
+                Builder { request: self.request.#maybe(#wire, value) }
             }
         });
     }
@@ -107,7 +117,7 @@ fn setters(plan: &Plan, index: usize, next: Option<TokenStream>) -> TokenStream 
         tokens.extend(quote! {
             #docs
             pub fn #name(self) -> #next {
-                Builder(self.0.put(#wire, ()))
+                Builder { request: self.request.put(#wire, ()) }
             }
         });
     }

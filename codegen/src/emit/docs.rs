@@ -1,7 +1,7 @@
 //! Doc comments. A server's text stays text: it cannot open a code block, a link or a tag.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream};
+use quote::{ToTokens, TokenStreamExt, quote};
 
 use crate::schema::{Notes, Shape};
 
@@ -31,7 +31,7 @@ impl Docs {
     pub(crate) fn foreign(mut self, text: &str) -> Self {
         let mut fenced = false;
         let mut continues = false;
-        for line in text.replace("\r\n", "\n").split(['\n', '\r']) {
+        for line in text.lines().flat_map(|line| line.split('\r')) {
             let line = visible(line);
             let line = line.trim();
             let is_fence = line.starts_with("~~~")
@@ -78,20 +78,17 @@ impl Docs {
     }
 
     pub(crate) fn inner(&self) -> TokenStream {
-        let lines = self.padded();
-        quote!(#(#![doc = #lines])*)
-    }
-
-    fn padded(&self) -> impl Iterator<Item = String> {
-        let pad = |line: &String| if line.is_empty() { "" } else { " " }.to_owned() + line;
-        self.lines.iter().map(pad)
+        let text = self.lines.join("\n");
+        quote!(#![doc = #text])
     }
 }
 
+/// One attribute for all the lines, which compiles faster than one for each.
 impl ToTokens for Docs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let lines = self.padded();
-        tokens.extend(quote!(#(#[doc = #lines])*));
+        let text = self.lines.join("\n");
+        tokens.append(Punct::new('#', Spacing::Alone));
+        tokens.append(Group::new(Delimiter::Bracket, quote!(doc = #text)));
     }
 }
 
@@ -145,22 +142,26 @@ fn escape(line: &str) -> String {
 }
 
 fn escape_prose(text: &str, into: &mut String) {
-    for (index, c) in text.char_indices() {
-        let (before, after) = (&text[..index], &text[index + c.len_utf8()..]);
-        let is_special = match c {
-            '_' => {
-                !before.ends_with(char::is_alphanumeric)
-                    || !after.starts_with(char::is_alphanumeric)
+    // A macro runs unoptimised, so this does as little as it can for an ordinary byte.
+    let mut copied = 0;
+    for (index, byte) in text.as_bytes().iter().enumerate() {
+        let is_special = match byte {
+            b'_' => {
+                !text[..index].ends_with(char::is_alphanumeric)
+                    || !text[index + 1..].starts_with(char::is_alphanumeric)
             }
             // rustdoc warns of a bare address.
-            ':' => after.starts_with("//"),
-            _ => r"\*[]<>#|~&".contains(c),
+            b':' => text[index..].starts_with("://"),
+            b'\\' | b'*' | b'[' | b']' | b'<' | b'>' | b'#' | b'|' | b'~' | b'&' => true,
+            _ => false,
         };
         if is_special {
+            into.push_str(&text[copied..index]);
             into.push('\\');
+            copied = index;
         }
-        into.push(c);
     }
+    into.push_str(&text[copied..]);
 }
 
 #[cfg(test)]

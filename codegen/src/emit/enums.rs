@@ -12,9 +12,10 @@ pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
     let (docs, name) = (&named.docs, &named.ident);
     let variants = it.values.iter().map(unit_variant);
     let table = table(&it.values);
-    let argument = named.is_input.then(|| quote!(__rt::argument!(#name);));
-    let (copy, unknown, form) = match (it.open, named.side) {
-        (false, Side::Input) => (Some(quote!(Copy,)), None, quote!(closed)),
+    let argument = named.argument();
+    let (derives, unknown, form) = match (it.open, named.side) {
+        // `text_enum!` has the other traits.
+        (false, Side::Input) => (quote!(PartialEq), None, quote!(closed)),
         (open, _) => {
             let (unknown, string) = (ident(UNKNOWN_VARIANT), named.plan.types.prelude("String"));
             let unknown = quote! {
@@ -22,7 +23,7 @@ pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
                 #unknown(#string),
             };
             (
-                None,
+                quote!(Clone, Debug, PartialEq, Eq, Hash),
                 Some(unknown),
                 if open { quote!(open) } else { quote!(lenient) },
             )
@@ -30,7 +31,7 @@ pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
     };
     quote! {
         #docs
-        #[derive(Clone, #copy Debug, PartialEq, Eq, Hash)]
+        #[derive(#derives)]
         #[non_exhaustive]
         pub enum #name {
             #(#variants,)*

@@ -32,12 +32,14 @@ pub(crate) fn server(
 ) -> syn::Result<TokenStream> {
     let bound = declaration.select(manifest)?;
     let wire_names: Vec<_> = bound.iter().map(|it| it.tool.name()).collect();
+    let modules: Vec<_> = bound.iter().map(|it| it.ident.clone()).collect();
     let mut requirements = Requirements::default();
     let (mut methods, mut items, mut results) = (Vec::new(), Vec::new(), Vec::new());
     for bound in bound {
         let plan = Plan::new(bound, manifest);
-        methods.push(tool::method(&plan));
-        items.extend(declaration.shared.then(|| tool::function(&plan)));
+        let (method, function) = tool::starters(&plan);
+        methods.push(method);
+        items.extend(declaration.shared.then_some(function));
         items.push(tool::module(&plan, &mut requirements));
         results.extend(tool::own_result(&plan));
     }
@@ -59,6 +61,7 @@ pub(crate) fn server(
         use #runtime::__private as __rt;
         #client
         #(#items)*
+        __rt::builders!(#(#modules),*);
         #requirements
         #results
         #writes

@@ -5,29 +5,23 @@ use quote::quote;
 
 use super::docs::{Docs, code};
 use crate::plan::Plan;
-use crate::schema::{Field, Kind, Shape};
+use crate::schema::{Field, Shape};
 
 pub(super) struct Parameter {
     /// The type that is stored or sent.
     rust: TokenStream,
     option: TokenStream,
-    /// Whether a caller has nothing but that very type. Then `Default::default()` and
-    /// `from_value(…)` know what to make, and a mistake is a plain mismatch.
+    /// Whether it is that very type. Then `Default::default()` and `from_value(…)` know what to
+    /// make, and a mistake is a plain mismatch.
     pub(super) is_exact: bool,
 }
 
 impl Parameter {
     pub(super) fn new(plan: &Plan, shape: &Shape, rust: TokenStream) -> Self {
-        let is_exact = match plan.model.kind(shape) {
-            Some(Kind::Struct(_)) => true,
-            Some(Kind::Enum(it)) => !it.open,
-            Some(Kind::Union(_)) => false,
-            None => *shape == Shape::Bool,
-        };
         Self {
             rust,
             option: plan.types.prelude("Option"),
-            is_exact,
+            is_exact: plan.model.is_exact(shape),
         }
     }
 

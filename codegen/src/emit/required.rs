@@ -19,7 +19,7 @@ pub(super) struct Requirements {
     uses: HashMap<String, usize>,
 }
 
-/// The indices of the arguments that have a type parameter on the builder.
+/// The indices of the arguments that have a place in the builder's state.
 pub(super) fn checked(plan: &Plan) -> Vec<usize> {
     let arguments = plan.model.arguments.iter().enumerate();
     let required = arguments.filter(|(_, argument)| argument.required);

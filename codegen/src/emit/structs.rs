@@ -121,21 +121,21 @@ fn input_impls(
             }
         }
     });
-    let table = members.iter().map(|Member { field, ident, .. }| {
-        let wire = &field.wire;
-        match field.required {
-            true => quote!(required #ident = #wire),
-            false => quote!(optional #ident = #wire),
-        }
-    });
-    let extra = free.map(|(extra, _)| extra);
+    let table = |required: bool| {
+        let members = members.iter().filter(|it| it.field.required == required);
+        let (idents, wires): (Vec<_>, Vec<_>) =
+            members.map(|it| (&it.ident, &it.field.wire)).unzip();
+        quote!([#(#idents = #wires),*])
+    };
+    let (required, optional) = (table(true), table(false));
+    let (extra, argument) = (free.map(|(extra, _)| extra), named.argument());
     quote! {
         impl #name {
             #(#setters)*
             #with_extra
         }
-        __rt::input_struct!(#name [#(#table),*] #extra);
-        __rt::argument!(#name);
+        __rt::input_struct!(#name #required #optional #extra);
+        #argument
     }
 }
 

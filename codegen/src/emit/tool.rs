@@ -2,7 +2,7 @@
 
 use mcp_bindgen_manifest::Tool;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::docs::{Docs, code};
 use super::required::{self, Requirements};
@@ -11,18 +11,10 @@ use crate::names;
 use crate::plan::Plan;
 use crate::schema::{DefId, Kind, Side};
 
-pub(super) fn function(plan: &Plan) -> TokenStream {
-    let (docs, name, builder) = (docs(plan), &plan.bound.ident, fresh_builder(plan));
-    quote! {
-        #docs
-        pub fn #name() -> #builder {
-            Client::#name(&Client::shared())
-        }
-    }
-}
-
-pub(super) fn method(plan: &Plan) -> TokenStream {
-    let (docs, name, builder) = (docs(plan), &plan.bound.ident, fresh_builder(plan));
+/// The method on `Client`, and the free function that calls it on the shared one.
+pub(super) fn starters(plan: &Plan) -> (TokenStream, TokenStream) {
+    let (name, builder) = (&plan.bound.ident, fresh_builder(plan));
+    let docs = docs(plan).into_token_stream();
     let tool = plan.bound.tool;
     let wire = tool.name();
     let read_only = (tool.read_only_hint() == Some(true)).then(|| quote!(.read_only()));
@@ -30,15 +22,24 @@ pub(super) fn method(plan: &Plan) -> TokenStream {
         .has_header_arguments()
         .then(|| quote!(.header_arguments()));
     let wrapped = plan.wrapped.then(|| quote!(.wrapped_result()));
-    quote! {
+    let method = quote! {
         #docs
         pub fn #name(&self) -> #builder {
-            #name::Builder(__rt::Request::new(
-                &self.0,
-                __rt::ToolSpec::new(#wire) #read_only #headers #wrapped
-            ))
+            #name::Builder {
+                request: __rt::Request::new(
+                    &self.0,
+                    __rt::ToolSpec::new(#wire) #read_only #headers #wrapped
+                ),
+            }
         }
-    }
+    };
+    let function = quote! {
+        #docs
+        pub fn #name() -> #builder {
+            Client::#name(&Client::shared())
+        }
+    };
+    (method, function)
 }
 
 fn fresh_builder(plan: &Plan) -> TokenStream {
@@ -46,7 +47,7 @@ fn fresh_builder(plan: &Plan) -> TokenStream {
     let unset = vec![quote!(__rt::Unset); required::checked(plan).len()];
     match unset.is_empty() {
         true => quote!(#name::Builder),
-        false => quote!(#name::Builder<#(#unset),*>),
+        false => quote!(#name::Builder<(#(#unset,)*)>),
     }
 }
 
@@ -160,6 +161,15 @@ pub(super) struct Named<'a> {
     /// `Output` for an enum that both sides have.
     pub(super) side: Side,
     pub(super) is_input: bool,
+}
+
+impl Named<'_> {
+    /// The impl of `Arg`, unless every setter names the type exactly, and so needs none.
+    pub(super) fn argument(&self) -> Option<TokenStream> {
+        let name = &self.ident;
+        let is_converted = self.plan.converted.contains(&self.id);
+        is_converted.then(|| quote!(__rt::argument!(#name);))
+    }
 }
 
 fn named_type(plan: &Plan, id: DefId) -> TokenStream {

@@ -118,6 +118,6 @@ fn conversions(named: &Named, payloads: &[(&Arm, RustType)]) -> TokenStream {
             _ => continue,
         });
     }
-    tokens.extend(named.is_input.then(|| quote!(__rt::argument!(#name);)));
+    tokens.extend(named.argument());
     tokens
 }

@@ -169,6 +169,16 @@ impl Model {
     pub(crate) fn kind(&self, shape: &Shape) -> Option<&Kind> {
         kind_of(&self.defs, shape)
     }
+
+    /// Whether a caller has nothing but the very type of this shape to give for it.
+    pub(crate) fn is_exact(&self, shape: &Shape) -> bool {
+        match self.kind(shape) {
+            Some(Kind::Struct(_)) => true,
+            Some(Kind::Enum(it)) => !it.open,
+            Some(Kind::Union(_)) => false,
+            None => *shape == Shape::Bool,
+        }
+    }
 }
 
 /// Whether an output schema's only property is a required `result`, which is then unwrapped.

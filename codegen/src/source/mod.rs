@@ -3,6 +3,7 @@
 mod changes;
 mod example;
 mod guide;
+mod pretty;
 
 use mcp_bindgen_manifest::Manifest;
 use proc_macro2::TokenStream;
@@ -42,35 +43,8 @@ impl Declaration {
             )]
             #body
         })?;
-        Ok(spaced(&prettyplease::unparse(&file)))
+        Ok(pretty::print(file))
     }
-}
-
-/// Puts a blank line between items, which prettyplease does not.
-fn spaced(source: &str) -> String {
-    let mut spaced = String::new();
-    let mut previous = "";
-    for line in source.lines() {
-        let text = line.trim_start();
-        let starts = [
-            "///", "#[", "impl", "pub ", "mod ", "use ", "fn ", "static ",
-        ];
-        let ends_item = previous.ends_with(['}', ';']) && !previous.starts_with("///");
-        let follows = ends_item || (previous.starts_with("//!") && !text.starts_with("//!"));
-        if follows
-            && starts.iter().any(|start| text.starts_with(start))
-            && !is_alias(previous, text)
-        {
-            spaced.push('\n');
-        }
-        spaced.extend([line, "\n"]);
-        previous = text;
-    }
-    spaced
-}
-
-fn is_alias(previous: &str, line: &str) -> bool {
-    previous.starts_with("pub use") && line.starts_with("pub use")
 }
 
 /// Formats `tokens` inside a wrapper that makes them an item, and takes the wrapper off again.

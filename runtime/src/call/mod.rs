@@ -64,7 +64,6 @@ pub fn call<T: DeserializeOwned + Send + 'static>(
 }
 
 /// A call that fails unsent, because an argument cannot go on the wire.
-#[allow(dead_code)]
 pub(crate) fn refused<T: DeserializeOwned + Send + 'static>(
     connection: Connection,
     tool: ToolSpec,

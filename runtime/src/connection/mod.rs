@@ -28,6 +28,7 @@ pub(crate) use users::Lease;
 
 use self::pool::Pool;
 use crate::background::{self, lock};
+use crate::opaque::Opaque;
 use crate::{Call, Era, Error, Manifest, Reply, Server, Tool, call};
 
 /// Where a connection is in its life.
@@ -63,7 +64,7 @@ pub enum State {
 /// ```
 #[derive(Clone)]
 pub struct Connection {
-    pub(crate) pool: Arc<Pool>,
+    pub(crate) pool: Arc<Opaque<Pool>>,
     user: Option<Arc<str>>,
 }
 
@@ -71,7 +72,7 @@ impl Connection {
     /// A connection of its own to `server`. Nothing happens until it is used.
     pub fn new(server: Server) -> Self {
         Self {
-            pool: Arc::new(Pool::new(server)),
+            pool: Arc::new(Opaque::new(Pool::new(server))),
             user: None,
         }
     }

@@ -1,7 +1,6 @@
 //! Reads and writes the fields of generated structs.
 
 use std::collections::BTreeMap;
-use std::marker::PhantomData;
 
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
@@ -19,7 +18,7 @@ impl Writer {
     pub fn required(&mut self, key: &str, value: &impl Serialize) {
         match serde_json::to_value(value) {
             Ok(value) => drop(self.fields.insert(key.into(), value)),
-            Err(error) => self.fault = Some(format!("in {key:?}: {error}")),
+            Err(error) => self.fault = Some(inside(key, &error)),
         }
     }
 
@@ -47,48 +46,69 @@ impl Writer {
 }
 
 /// Takes the fields of an input struct out of an object. Unlike a reply, it is read strictly.
+///
+/// It keeps the first fault itself, since a `?` for each field is slow to compile.
 #[derive(Debug)]
-pub struct Reader<E>(BTreeMap<String, Value>, PhantomData<E>);
+pub struct Reader {
+    fields: BTreeMap<String, Value>,
+    fault: Option<String>,
+}
 
-impl<E: de::Error> Reader<E> {
+impl Reader {
     /// Reads an object, of which `build` must take every key.
-    pub fn read<'de, T>(
-        deserializer: impl Deserializer<'de, Error = E>,
-        build: fn(&mut Self) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let mut reader = Self(BTreeMap::deserialize(deserializer)?, PhantomData);
-        let built = build(&mut reader)?;
-        match reader.0.pop_first() {
-            None => Ok(built),
-            Some((key, _)) => Err(E::custom(format!("unknown field {key:?}"))),
+    pub fn read<'de, D: Deserializer<'de>, T>(
+        deserializer: D,
+        build: fn(&mut Self) -> Option<T>,
+    ) -> Result<T, D::Error> {
+        let fields = BTreeMap::deserialize(deserializer)?;
+        let mut reader = Self {
+            fields,
+            fault: None,
+        };
+        let built = build(&mut reader);
+        let unknown = reader.fields.keys().next();
+        let unknown = || unknown.map(|key| format!("unknown field {key:?}"));
+        match (built, reader.fault.or_else(unknown)) {
+            (Some(built), None) => Ok(built),
+            (_, fault) => Err(de::Error::custom(fault.unwrap_or_default())),
         }
     }
 
-    /// Takes a field that must be there.
-    pub fn required<T: DeserializeOwned>(&mut self, key: &'static str) -> Result<T, E> {
-        self.optional(key)?.ok_or_else(|| E::missing_field(key))
+    /// Takes a field that must be there. `None` is a fault.
+    pub fn required<T: DeserializeOwned>(&mut self, key: &'static str) -> Option<T> {
+        if !self.fields.contains_key(key) {
+            self.fault.get_or_insert(format!("missing field `{key}`"));
+        }
+        self.optional(key)
     }
 
     /// Takes a field if it is there.
-    pub fn optional<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, E> {
-        let decoded = self.0.remove(key).map(serde_json::from_value).transpose();
-        decoded.map_err(|error| inside(key, &error))
+    pub fn optional<T: DeserializeOwned>(&mut self, key: &'static str) -> Option<T> {
+        let decoded = serde_json::from_value(self.fields.remove(key)?);
+        self.note(decoded.map_err(|error| inside(key, &error)))
     }
 
     /// Takes all that are left.
-    pub fn rest<T: DeserializeOwned>(&mut self) -> Result<BTreeMap<String, T>, E> {
-        decode_entries(std::mem::take(&mut self.0), serde_json::from_value)
+    pub fn rest<T: DeserializeOwned>(&mut self) -> BTreeMap<String, T> {
+        let decoded = decode_entries(std::mem::take(&mut self.fields), serde_json::from_value);
+        self.note(decoded).unwrap_or_default()
+    }
+
+    fn note<T>(&mut self, decoded: Result<T, String>) -> Option<T> {
+        decoded
+            .map_err(|fault| self.fault.get_or_insert(fault))
+            .ok()
     }
 }
 
-fn inside<E: de::Error>(key: &str, error: &serde_json::Error) -> E {
-    E::custom(format!("in {key:?}: {error}"))
+fn inside(key: &str, error: &serde_json::Error) -> String {
+    format!("in {key:?}: {error}")
 }
 
-fn decode_entries<T, E: de::Error>(
+fn decode_entries<T>(
     entries: BTreeMap<String, Value>,
     decode: fn(Value) -> serde_json::Result<T>,
-) -> Result<BTreeMap<String, T>, E> {
+) -> Result<BTreeMap<String, T>, String> {
     let entry = |(key, value): (String, Value)| match decode(value) {
         Ok(value) => Ok((key, value)),
         Err(error) => Err(inside(&key, &error)),
@@ -102,7 +122,7 @@ pub fn free_keys<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     deserializer: D,
 ) -> Result<BTreeMap<String, T>, D::Error> {
     let entries = BTreeMap::deserialize(deserializer)?;
-    decode_entries(entries, |value| crate::reply::from_value(&value))
+    decode_entries(entries, |value| crate::reply::from_value(&value)).map_err(de::Error::custom)
 }
 
 /// `Option::is_none`, by a path that no generated type can hide.

@@ -8,7 +8,12 @@
 #[macro_export]
 macro_rules! __argument {
     ($name:ident) => {
-        $crate::__argument!($name: $name);
+        #[diagnostic::do_not_recommend]
+        impl $crate::Arg<$name> for $name {
+            fn into_arg(self) -> Self {
+                self
+            }
+        }
     };
     ($name:ident: list $payload:ty) => {
         impl $crate::__private::List for $name {
@@ -61,11 +66,14 @@ macro_rules! __from_arm {
     };
 }
 
-/// serde for an input struct. It compiles several times faster than the derives.
+/// serde for an input struct, from its required fields and its optional ones. It compiles several times faster than the derives.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __input_struct {
-    ($name:ident [$($need:ident $field:ident = $key:literal),*] $($extra:ident)?) => {
+    (
+        $name:ident [$($required:ident = $required_key:literal),*]
+        [$($optional:ident = $optional_key:literal),*] $($extra:ident)?
+    ) => {
         impl $crate::__private::Serialize for $name {
             fn serialize<__S: $crate::__private::Serializer>(
                 &self,
@@ -73,7 +81,8 @@ macro_rules! __input_struct {
             ) -> ::std::result::Result<__S::Ok, __S::Error> {
                 #[allow(unused_mut)]
                 let mut writer = $crate::__private::Writer::default();
-                $(writer.$need($key, &self.$field);)*
+                $(writer.required($required_key, &self.$required);)*
+                $(writer.optional($optional_key, &self.$optional);)*
                 $(writer.rest(&self.$extra);)?
                 writer.finish(serializer)
             }
@@ -84,7 +93,14 @@ macro_rules! __input_struct {
                 deserializer: __D,
             ) -> ::std::result::Result<Self, __D::Error> {
                 $crate::__private::Reader::read(deserializer, |_reader| {
-                    Ok(Self { $($field: _reader.$need($key)?,)* $($extra: _reader.rest()?)? })
+                    Some(Self {
+                        $($required: match _reader.required($required_key) {
+                            Some(value) => value,
+                            None => return None,
+                        },)*
+                        $($optional: _reader.optional($optional_key),)*
+                        $($extra: _reader.rest())?
+                    })
                 })
             }
         }
@@ -93,12 +109,37 @@ macro_rules! __input_struct {
 
 /// Text for an enum of strings. A `closed` one refuses other text, a `lenient` one keeps what a
 /// server sends, and an `open` one takes any text from its caller too.
+///
+/// A server can have hundreds of closed ones, so most of their traits are here too, in a form that
+/// compiles faster than the derives. `PartialEq` is derived, for constants to serve as patterns.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __text_enum {
     (closed $name:ident [$($variant:ident = $text:literal),*]) => {
         $crate::__text_enum!(@ $name 'static [$($variant = $text),*] []
-            text => $crate::__private::parse_text(text, &[$($text),*], &[$(Self::$variant),*]));
+            text => $crate::__private::parse_text(text, [$(Self::$variant),*], Self::as_str));
+
+        impl ::std::clone::Clone for $name {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl ::std::marker::Copy for $name {}
+
+        impl ::std::cmp::Eq for $name {}
+
+        impl ::std::hash::Hash for $name {
+            fn hash<__H: ::std::hash::Hasher>(&self, state: &mut __H) {
+                state.write_usize(*self as usize)
+            }
+        }
+
+        impl ::std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                $crate::__private::write_word(f, ::std::stringify!($($variant)*), *self as usize)
+            }
+        }
     };
     (lenient $name:ident [$($variant:ident = $text:literal),*]) => {
         $crate::__text_enum!(@ $name '_ [$($variant = $text),*] [UnknownValue]
@@ -210,18 +251,40 @@ macro_rules! __union_enum {
     };
 }
 
-/// Tells the mock which tool a builder calls, and what that gives.
+/// The traits of the `Builder` in each tool's module. Derives would ask them of its state too.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __builders {
+    ($($tool:ident),*) => {
+        $(
+            impl<_S> ::std::clone::Clone for $tool::Builder<_S> {
+                fn clone(&self) -> Self {
+                    Self { request: self.request.clone() }
+                }
+            }
+
+            impl<_S> ::std::fmt::Debug for $tool::Builder<_S> {
+                fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                    self.request.fmt(f)
+                }
+            }
+        )*
+        $crate::__mockable!($($tool)*);
+    };
+}
+
+/// Tells the mock which tool each builder calls, and what that gives.
 #[cfg(feature = "mock")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __mockable {
-    ($($state:ident)*) => {
-        impl<$($state),*> $crate::__private::ToolBuilder<Output> for Builder<$($state),*> {
+    ($($tool:ident)*) => {$(
+        impl<_S> $crate::__private::ToolBuilder<$tool::Output> for $tool::Builder<_S> {
             fn tool(&self) -> $crate::__private::ToolSpec {
-                self.0.tool()
+                self.request.tool()
             }
         }
-    };
+    )*};
 }
 
 /// Without the mock, nothing needs compiling.
@@ -229,5 +292,5 @@ macro_rules! __mockable {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __mockable {
-    ($($state:ident)*) => {};
+    ($($tool:ident)*) => {};
 }

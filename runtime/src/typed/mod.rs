@@ -48,11 +48,11 @@ pub(crate) mod private {
     pub use super::fields::{Reader, Writer, free_keys, is_none};
     pub use super::public::*;
     pub use super::request::{Request, Set, ToolBuilder, Unset};
-    pub use super::text::{deserialize_text, parse_text};
+    pub use super::text::{deserialize_text, parse_text, write_word};
     pub use super::union::{Arm, Form, Union, arm};
     pub use crate::{
-        __argument as argument, __from_arm as from_arm, __input_struct as input_struct,
-        __mockable as mockable, __text_enum as text_enum, __union_enum as union_enum,
+        __argument as argument, __builders as builders, __from_arm as from_arm,
+        __input_struct as input_struct, __text_enum as text_enum, __union_enum as union_enum,
     };
     pub use crate::{Call, Connection, Error, Map, Reply, Server, Value, Verify};
 }

@@ -1,6 +1,5 @@
 //! The arguments inside a generated builder.
 
-use std::borrow::BorrowMut;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
@@ -13,7 +12,8 @@ use super::arg::Arg;
 use super::finite;
 use super::number::Integer;
 use crate::call::{self, ToolSpec};
-use crate::{Call, Connection};
+use crate::opaque::Opaque;
+use crate::{Call, Connection, Reply};
 
 /// A required argument that is set.
 #[derive(Debug, Clone, Copy)]
@@ -32,11 +32,7 @@ pub trait ToolBuilder<Output> {
 /// A call under construction. `State` says which required arguments are set.
 ///
 /// Each setter gives whichever state its caller names.
-pub struct Request<State>(Opaque, PhantomData<fn() -> State>);
-
-/// Hides the draft from rustc's drop check, which would otherwise walk all that a connection
-/// holds once for each setter, for a tenth of the time that bindings take to compile.
-type Opaque = Box<dyn BorrowMut<Draft> + Send + Sync>;
+pub struct Request<State>(Opaque<Draft>, PhantomData<fn() -> State>);
 
 #[derive(Clone)]
 struct Draft {
@@ -59,36 +55,27 @@ impl<State> Request<State> {
     }
 
     fn of(draft: Draft) -> Self {
-        Self(Box::new(draft), PhantomData)
-    }
-
-    fn draft(&self) -> &Draft {
-        (*self.0).borrow()
-    }
-
-    fn draft_mut(&mut self) -> &mut Draft {
-        (*self.0).borrow_mut()
+        Self(Opaque::new(draft), PhantomData)
     }
 
     /// The tool that it calls.
     pub fn tool(&self) -> ToolSpec {
-        self.draft().tool
+        self.0.tool
     }
 
     /// Sets an argument to a value of a generated type, or a scalar.
-    pub fn put<Next>(mut self, key: &str, value: impl Serialize) -> Request<Next> {
-        self.draft_mut()
-            .insert(key.into(), serde_json::to_value(value));
+    pub fn put<Next>(mut self, key: &'static str, value: impl Serialize) -> Request<Next> {
+        self.0.insert(key.into(), serde_json::to_value(value));
         Request(self.0, PhantomData)
     }
 
     /// Sets an argument to what the value converts to.
-    pub fn set<T: Serialize, Next>(self, key: &str, value: impl Arg<T>) -> Request<Next> {
+    pub fn set<T: Serialize, Next>(self, key: &'static str, value: impl Arg<T>) -> Request<Next> {
         self.put(key, value.into_arg())
     }
 
     /// Sets an argument if there is a value.
-    pub fn maybe_put(self, key: &str, value: Option<impl Serialize>) -> Self {
+    pub fn maybe_put(self, key: &'static str, value: Option<impl Serialize>) -> Self {
         match value {
             Some(value) => self.put(key, value),
             None => self,
@@ -96,30 +83,35 @@ impl<State> Request<State> {
     }
 
     /// Sets an argument if the value converts to `Some`.
-    pub fn maybe_set<T: Serialize>(self, key: &str, value: impl Arg<Option<T>>) -> Self {
+    pub fn maybe_set<T: Serialize>(self, key: &'static str, value: impl Arg<Option<T>>) -> Self {
         self.maybe_put(key, value.into_arg())
     }
 
     /// Sets an argument to any value.
     pub fn with_extra(mut self, key: impl Arg<String>, value: impl Serialize) -> Self {
-        self.draft_mut().insert(key.into_arg(), raw_json(&value));
+        self.0.insert(key.into_arg(), raw_json(&value));
         self
     }
 
     /// Merges an object of arguments.
     pub fn with_json<Next>(mut self, arguments: impl Serialize) -> Request<Next> {
-        self.draft_mut().merge(raw_json(&arguments));
+        self.0.merge(raw_json(&arguments));
         Request(self.0, PhantomData)
     }
 
     /// The call. If an argument cannot go on the wire, it fails unsent.
     pub fn call<T: DeserializeOwned + Send + 'static>(mut self) -> Call<T> {
-        let draft = self.draft_mut();
+        let draft = &mut *self.0;
         let connection = draft.connection.clone();
         match draft.faults.pop_first() {
             None => call::call(connection, draft.tool, std::mem::take(&mut draft.arguments)),
             Some((_, fault)) => call::refused(connection, draft.tool, fault),
         }
+    }
+
+    /// The call of a tool with no output schema, which leaves rustc no bounds to prove.
+    pub fn call_untyped(self) -> Call<Reply> {
+        self.call()
     }
 }
 
@@ -173,16 +165,16 @@ fn write_whole_floats_as_integers(value: &mut Value) {
 
 impl<State> Clone for Request<State> {
     fn clone(&self) -> Self {
-        Self::of(self.draft().clone())
+        Self::of(self.0.clone())
     }
 }
 
 impl<State> fmt::Debug for Request<State> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Request")
-            .field("server", &self.draft().connection.name())
-            .field("tool", &self.draft().tool)
-            .field("arguments", &self.draft().arguments)
+        f.debug_struct("Builder")
+            .field("server", &self.0.connection.name())
+            .field("tool", &self.0.tool)
+            .field("arguments", &self.0.arguments)
             .finish_non_exhaustive()
     }
 }

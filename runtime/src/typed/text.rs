@@ -11,7 +11,7 @@ use serde::de::{self, Visitor};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ParseEnumError {
     found: String,
-    expected: &'static [&'static str],
+    expected: Vec<&'static str>,
 }
 
 impl fmt::Display for ParseEnumError {
@@ -22,19 +22,22 @@ impl fmt::Display for ParseEnumError {
 
 impl std::error::Error for ParseEnumError {}
 
-/// The value at the place that `text` has among `texts`. This compiles faster than a `match`.
-pub fn parse_text<T: Copy>(
+/// The one of `values` that has this text. This compiles faster than a `match`.
+pub fn parse_text<T: Copy, const N: usize>(
     text: &str,
-    texts: &'static [&'static str],
-    values: &[T],
+    values: [T; N],
+    text_of: fn(&T) -> &'static str,
 ) -> Result<T, ParseEnumError> {
-    let place = texts.iter().position(|known| *known == text);
-    place
-        .map(|place| values[place])
-        .ok_or_else(|| ParseEnumError {
-            found: text.into(),
-            expected: texts,
-        })
+    let value = values.iter().find(|value| text_of(value) == text);
+    value.copied().ok_or_else(|| ParseEnumError {
+        found: text.into(),
+        expected: values.iter().map(text_of).collect(),
+    })
+}
+
+/// Writes the word at `place`, for a variant's `Debug`. This too compiles faster than a `match`.
+pub fn write_word(f: &mut fmt::Formatter<'_>, words: &str, place: usize) -> fmt::Result {
+    f.write_str(words.split_whitespace().nth(place).unwrap_or_default())
 }
 
 /// Parses a string in place.

@@ -9,3 +9,4 @@ mod mock;
 mod places;
 mod properties;
 mod setters;
+mod traits;

@@ -185,6 +185,27 @@ fn a_union_takes_its_arms_directly() {
 }
 
 #[test]
+fn enums_and_structs_are_taken_inside_any_container() {
+    use schema_nested_enums::paint::*;
+    let (wire, client) = Wire::new::<schema_nested_enums::Client>();
+    let wall = Wall::new("north").sides([SidesItem::Inner]);
+    let paint = client
+        .paint()
+        .finish(Finish::Matt)
+        .coats([[Some(Coats::Thin), None]])
+        .rooms([("bath", Rooms::Wet)])
+        .pair((PairItem0::Left, PairItem1::new().width(2)))
+        .tools([ToolsItem::Roller])
+        .wall(wall.with_extra("light", WallValue::On));
+    let expected = json!({
+        "finish": "matt", "coats": [["thin", null]], "rooms": { "bath": "wet" },
+        "pair": ["left", { "width": 2 }], "tools": ["roller"],
+        "wall": { "name": "north", "sides": ["inner"], "light": "on" },
+    });
+    assert_eq!(wire.sent(paint.call()), expected);
+}
+
+#[test]
 fn a_fault_inside_a_union_has_its_path() {
     let error = serde_json::from_value::<schema_unions::draw::Output>(
         json!({ "shape": { "kind": "circle", "radius": "wide" } }),
