@@ -110,6 +110,24 @@ fn generated_files_and_every_call_in_a_skill_compile_with_warnings_denied_and_ru
 }
 
 #[test]
+fn a_build_follows_the_manifest_and_does_nothing_while_that_is_unchanged() {
+    let manifest = |argument| json!({ "tools": [tool("get", &[argument])] }).to_string();
+    let declaration = r#"mcp_bindgen::mcp_server!("s", command = "unused");"#;
+    let project = buildable("follows-manifest");
+    project.write("mcp/s.json", manifest("repo"));
+    project.write(
+        "src/main.rs",
+        program(declaration, r#"_ = s::get().repo("x");"#),
+    );
+    let build = || Ran::of(&mut cargo(&project, "build"));
+    build().exits(0).says("Compiling follows-manifest");
+    build().exits(0).never_says("Compiling follows-manifest");
+
+    project.write("mcp/s.json", manifest("repository"));
+    build().exits(101).says("no method named `repo`");
+}
+
+#[test]
 fn the_documented_build_script_follows_the_live_server() {
     let docs = fs::read_to_string(format!("{ROOT}/docs/command.md")).unwrap();
     let script = rust_blocks(&docs).find(|block| block.starts_with("// build.rs"));
