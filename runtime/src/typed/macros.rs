@@ -66,7 +66,8 @@ macro_rules! __from_arm {
     };
 }
 
-/// serde for an input struct, from its required fields and its optional ones. It compiles several times faster than the derives.
+/// serde for an input struct, from its required fields and its optional ones. It compiles several
+/// times faster than the derives.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __input_struct {
