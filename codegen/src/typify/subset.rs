@@ -26,18 +26,18 @@ fn object(members: impl IntoIterator<Item = (usize, Value)>) -> Value {
     object
 }
 
-/// A struct's members are its fields, then the value of a free key. A union's are its arms, then
-/// its literals.
+/// A struct's members are its fields, then the value of a free key. A union's are its arms.
 pub(super) fn definition(kind: &Kind) -> Value {
     let members = kind.shapes().into_iter().map(schema).enumerate();
-    let words = |range: std::ops::Range<usize>| json!({"type": "string", "enum": range.map(member).collect::<Vec<_>>()});
+    // Strings have no bearing on the layout, so one word stands for them all.
+    let strings = || json!({"type": "string", "enum": ["word"]});
     match kind {
         Kind::Struct(_) => object(members),
-        Kind::Enum(it) => words(0..it.values.len()),
+        Kind::Enum(_) => strings(),
         Kind::Union(union) => {
             let mut arms: Vec<_> = members.map(|arm| object([arm])).collect();
             if !union.literals.is_empty() {
-                arms.push(words(arms.len()..arms.len() + union.literals.len()));
+                arms.push(strings());
             }
             json!({"oneOf": arms})
         }
