@@ -95,3 +95,10 @@ fn a_name_never_passes_to_another_wire_name() {
         }
     }
 }
+
+#[test]
+fn every_keyword_is_found_and_becomes_raw() {
+    for keyword in KEYWORDS {
+        assert_eq!(ident(keyword).to_string(), format!("r#{keyword}"));
+    }
+}

@@ -31,7 +31,7 @@ pub trait ToolBuilder<Output> {
 
 /// A call under construction. `State` says which required arguments are set.
 ///
-/// Each setter gives whichever state its caller names.
+/// Each setter gives whichever state its caller names. Keys are `'static`, which rustc checks faster.
 pub struct Request<State>(Opaque<Draft>, PhantomData<fn() -> State>);
 
 #[derive(Clone)]
