@@ -1,4 +1,4 @@
-//! What is stored for one server. `tests/auth/fixtures` has a file of each format.
+//! What is stored for one server. `tests/suites/auth/fixtures` has a file of each format.
 
 use std::collections::BTreeMap;
 

@@ -10,7 +10,7 @@ use crate::secrets::Secrets;
 use crate::server::{Endpoint, Text};
 use crate::{Error, ErrorKind};
 
-/// What a child inherits, in either case. `docs/connections.md` has the same list.
+/// What a child inherits, in either case. `docs/reference/connections.md` has the same list.
 #[rustfmt::skip]
 const INHERITED: &[&str] = &[
     "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "LANG", "LANGUAGE", "TZ",
