@@ -80,7 +80,7 @@ pub use backoff::Backoff;
 pub use call::Call;
 #[cfg(feature = "config")]
 pub use config::{ConfigFile, ConfiguredServer};
-pub use connection::{Changes, Connection, ToolChanges};
+pub use connection::{Changes, Connection};
 pub use error::{Error, ErrorKind};
 pub use handlers::{
     Answer, Elicitation, LogLevel, LogMessage, Progress, ProgressStream, SamplingReply,
@@ -111,9 +111,8 @@ pub use validate::ArgumentValidator;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::call::ToolSpec;
-    pub use crate::connection::{Shared, call};
+    pub use crate::connection::Shared;
     pub use crate::reply::{dynamic, from_value};
-    pub use crate::server::Declared;
     pub use crate::typed::private::*;
     pub use {serde, serde_json};
 }

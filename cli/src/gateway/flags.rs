@@ -27,12 +27,7 @@ pub(crate) struct Args {
     #[arg(long)]
     name: Option<String>,
     /// The version that clients see
-    #[arg(
-        long,
-        id = "gateway_version",
-        value_name = "VERSION",
-        alias = "server-version"
-    )]
+    #[arg(long, id = "gateway_version", value_name = "VERSION")]
     version: Option<String>,
     /// Advice to clients on using the tools
     #[arg(long, value_name = "TEXT")]

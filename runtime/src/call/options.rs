@@ -78,15 +78,6 @@ impl<T> Call<T> {
         })
     }
 
-    /// Gives the one hint of [`hints`](Self::hints) that retries depend on.
-    #[doc(hidden)]
-    pub fn read_only(self, is_read_only: bool) -> Self {
-        self.change(|call| {
-            call.request.hints.read_only = Some(is_read_only);
-            call.options.has_own_hints = true;
-        })
-    }
-
     /// Asks the server for progress, and gives `listener` each report in order.
     ///
     /// It runs in the task that awaits the call. Progress does not extend the deadline, and reports

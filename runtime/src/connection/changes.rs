@@ -12,9 +12,6 @@ use tokio::sync::watch;
 #[must_use]
 pub struct Changes(BoxStream<'static, ()>);
 
-/// The changes of a server's tools.
-pub type ToolChanges = Changes;
-
 impl Changes {
     pub(super) fn new(changes: watch::Receiver<()>) -> Self {
         let changed = |mut changes: watch::Receiver<()>| async {

@@ -10,8 +10,7 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 
-pub use changes::{Changes, ToolChanges};
-pub use requests::call;
+pub use changes::Changes;
 pub use shared::Shared;
 
 use crate::background::{self, lock};
@@ -52,7 +51,7 @@ impl Connection {
     /// the time for which it said that a listing holds.
     ///
     /// This does not open the connection. To miss nothing, call it before [`tools`](Self::tools).
-    pub fn tool_changes(&self) -> ToolChanges {
+    pub fn tool_changes(&self) -> Changes {
         self.follow(Topic::Tools)
     }
 

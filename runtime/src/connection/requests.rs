@@ -17,15 +17,6 @@ use crate::{
     ResourceContents, ResourceTemplate, Tool,
 };
 
-/// A call of a declared tool. Nothing of ours uses it, but 0.1.0 exported it.
-pub fn call<T: DeserializeOwned + Send + 'static>(
-    connection: Connection,
-    tool: ToolSpec,
-    arguments: Map<String, Value>,
-) -> Call<T> {
-    Call::typed(connection.handle, tool, arguments.into())
-}
-
 impl Connection {
     pub(crate) fn call_declared<T: DeserializeOwned + Send + 'static>(
         &self,

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use futures::{FutureExt, TryFutureExt};
 
-pub use declared::{Declared, DeclaredServer};
+pub use declared::DeclaredServer;
 pub(crate) use endpoint::*;
 #[cfg(feature = "http")]
 pub(crate) use network::{CustomBody, CustomClient};

@@ -130,16 +130,3 @@ fn decode_entries<T>(
     };
     entries.into_iter().map(entry).collect()
 }
-
-/// The keys of an output that its schema does not name, for the files that 0.1.0 generated.
-pub fn free_keys<'de, D: Deserializer<'de>, T: DeserializeOwned>(
-    deserializer: D,
-) -> Result<BTreeMap<String, T>, D::Error> {
-    let entries = BTreeMap::deserialize(deserializer)?;
-    decode_entries(entries, |value| crate::reply::from_value(&value)).map_err(de::Error::custom)
-}
-
-/// `Option::is_none`, for the files that 0.1.0 generated.
-pub fn is_none<T>(value: &Option<T>) -> bool {
-    value.is_none()
-}

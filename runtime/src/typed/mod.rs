@@ -53,7 +53,7 @@ pub(crate) mod private {
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub use super::arg::{Entries, List};
-    pub use super::fields::{Reader, Writer, free_keys, is_none};
+    pub use super::fields::{Reader, Writer};
     pub use super::order::KeyOrder;
     pub use super::output::{
         FieldSink, FieldSource, Layout, OutputStruct, read_output, was_read, write_output,

@@ -1,11 +1,7 @@
 //! From the keys of `mcp_server!` to a [`Server`].
 
-mod fields;
-
 use std::path::Path;
 use std::time::Duration;
-
-pub use fields::Declared;
 
 use super::{Capability, ConfigEntry, Credential, Era, Expected, Server, Target, Text, Verify};
 

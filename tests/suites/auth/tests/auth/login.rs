@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
-use mcp_bindgen::__private::Declared;
+use mcp_bindgen::__private::DeclaredServer;
 use mcp_bindgen::{Connection, ErrorKind, OAuth, Server, json};
 use mcp_bindgen_auth_tests::{CLIENT_ID, CLIENT_SECRET, Provider, Rules, approve, get, visit};
 use test_servers::{Era, Event, Spec, TestServer, eventually};
@@ -102,17 +102,18 @@ async fn a_declared_client_uses_its_secret_and_port_and_stores_no_secret() {
         setup.project.store(),
     );
     let keys = [
-        ("client_id", "${NEVER_SET_ID:-known-client}"),
-        ("client_secret", CLIENT_SECRET),
-        ("callback_port", &port),
-        ("scopes", "read extra"),
-        ("store", store.to_str().unwrap()),
+        ("url", url.as_str()),
+        ("oauth", ""),
+        ("oauth.client_id", "${NEVER_SET_ID:-known-client}"),
+        ("oauth.client_secret", CLIENT_SECRET),
+        ("oauth.callback_port", &port),
+        ("oauth.scopes", "read extra"),
+        ("oauth.store", store.to_str().unwrap()),
     ];
-    let declared = Declared {
+    let declared = DeclaredServer {
         name: "demo",
-        url: Some(&url),
-        oauth: Some(&keys),
-        ..Declared::default()
+        keys: &keys,
+        ..DeclaredServer::default()
     };
     call_once(declared.server().oauth_overrides(person()))
         .await

@@ -62,7 +62,7 @@ fn prompts_and_templates_are_synced_and_their_changes_are_drift() {
         .says("now required")
         .says("resourceTemplates.invoice.uriTemplate");
 
-    // As the first release wrote it.
+    // A stored manifest may lack these keys.
     let keys = manifest.as_object_mut().unwrap();
     keys.retain(|key, _| key != "prompts" && key != "resourceTemplates");
     project.write("mcp/s.json", Value::to_string(&manifest));

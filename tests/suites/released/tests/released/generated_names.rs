@@ -1,10 +1,13 @@
-// One program for both the macro's modules and the frozen files.
+//! A program that uses the names that the manual's rules give.
 
 use std::collections::{BTreeMap, HashMap};
 
 use mcp_bindgen::mock::Mock;
 use mcp_bindgen::{Arg, Bindings, Integer, Object, Server, Value, json};
 use test_servers::{Act, Spec, TestServer};
+
+mcp_bindgen::mcp_server!("shop", url = "${SHOP_URL}", timeout = "30s");
+mcp_bindgen::mcp_server!("shapes", command = "shapes-server", args = ["--quiet"]);
 
 struct Customer(u32);
 

@@ -1,6 +1,6 @@
 //! The generated code for a few manifests, so that a change to the generator reads as a diff.
 //!
-//! `UPDATE_GOLDEN=1 cargo test --workspace --test golden` rewrites the files.
+//! `UPDATE_GOLDEN=1 cargo test --workspace --test released golden` rewrites the files.
 
 use std::path::Path;
 use std::{env, fs};
