@@ -13,6 +13,7 @@ pub mod recording;
 mod resource_template;
 #[doc(hidden)]
 pub mod schema;
+pub mod text;
 mod tool;
 mod uri_template;
 #[cfg(feature = "write")]

@@ -3,10 +3,12 @@
 mod dialects;
 mod drift;
 mod file;
+mod literals;
 mod offers;
 mod plain;
 mod recording;
 mod tangles;
+mod templates;
 
 use mcp_bindgen_manifest::{Change, Manifest};
 use serde_json::{Value, json};
