@@ -11,6 +11,9 @@ mod patterns;
 mod prompt;
 pub mod recording;
 mod resource_template;
+#[cfg(feature = "rmcp")]
+#[doc(hidden)]
+pub mod rmcp_model;
 #[doc(hidden)]
 pub mod schema;
 pub mod text;

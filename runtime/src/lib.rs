@@ -29,6 +29,7 @@
 //! | `tls` | yes | `https` addresses, checked against the system's certificates |
 //! | `config` | yes | Servers taken from an MCP config file |
 //! | `oauth` | yes | Logging in with OAuth 2.1 |
+//! | `rmcp` | yes | In-process servers, sessions, transports and types of the official SDK |
 //! | `validate` | no | Checking arguments against their whole schema before they are sent |
 //! | `oauth-dpop` | no | Tokens that are bound to a key (DPoP) |
 //! | `oauth-jwt` | no | A private key in place of a client secret |
@@ -65,6 +66,8 @@ mod reply;
 mod request;
 mod resolve;
 mod results;
+#[cfg(feature = "rmcp")]
+mod sdk;
 mod secrets;
 mod server;
 mod service;
@@ -87,6 +90,8 @@ pub use handlers::{
     SamplingRequest,
 };
 pub use mcp_bindgen_macros::mcp_server;
+#[cfg(feature = "rmcp")]
+pub use mcp_bindgen_manifest::rmcp_model::ConversionError;
 pub use mcp_bindgen_manifest::{
     Change, Manifest, ManifestError, Patterns, Prompt, PromptArgument, ResourceTemplate,
     ServerInfo, Tool, Verdict,
@@ -98,6 +103,8 @@ pub use request::{Next, Request};
 pub use results::{
     Completion, CompletionTarget, Message, PromptResult, Resource, ResourceContents,
 };
+#[cfg(feature = "rmcp")]
+pub use sdk::{assert_manifest_is_current, write_manifest};
 #[doc(no_inline)]
 pub use serde_json::{Map, Value, json};
 #[cfg(feature = "oauth")]

@@ -2,14 +2,12 @@
 
 use std::process::Command;
 
-use mcp_bindgen::{Connection, Server};
+use mcp_bindgen::{Server, assert_manifest_is_current};
 
 #[tokio::test]
 async fn the_manifest_is_current() {
     let server = Server::stdio(env!("CARGO_BIN_EXE_tracker-server"));
-    let live = Connection::new(server).manifest().await.unwrap().to_json();
-    let committed = include_str!("../mcp/tracker.json").replace("\r\n", "\n");
-    assert_eq!(committed, live, "run `cargo mcp-bindgen sync tracker`");
+    assert_manifest_is_current(server, "mcp/tracker.json").await;
 }
 
 #[test]

@@ -8,6 +8,8 @@ use crate::{Content, Error, Reply};
 pub struct PromptResult {
     description: Option<String>,
     messages: Vec<Message>,
+    #[cfg(feature = "rmcp")]
+    pub(crate) reply: Reply,
 }
 
 /// One turn of a conversation, in a prompt or a sampling request.
@@ -23,6 +25,8 @@ impl PromptResult {
         Ok(Self {
             messages: Message::all_in(take_list(&mut result, "messages")?.into()),
             description: result["description"].as_str().map(str::to_owned),
+            #[cfg(feature = "rmcp")]
+            reply: reply.clone(),
         })
     }
 

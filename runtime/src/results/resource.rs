@@ -68,7 +68,7 @@ impl Resource {
 pub struct ResourceContents {
     parts: Vec<Content>,
     /// Names the server in errors, and keeps its secrets out of them.
-    reply: Reply,
+    pub(crate) reply: Reply,
 }
 
 impl ResourceContents {

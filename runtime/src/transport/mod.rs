@@ -1,7 +1,6 @@
 //! The ways to carry messages to a server and back.
 
 mod context;
-mod custom;
 #[cfg(feature = "http")]
 pub(crate) mod http;
 #[cfg(feature = "http")]

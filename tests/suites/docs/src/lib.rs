@@ -33,6 +33,7 @@ pages! {
     registry "bridge/registry.md",
     requests "reference/requests.md",
     results "guide/results.md",
+    rmcp "reference/rmcp.md",
     shell "reference/shell.md",
     testing "guide/testing.md",
     types "reference/types.md",

@@ -10,6 +10,7 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../..");
 
 /// From the top down, as docs/architecture.md draws them. Only those on one line may import each other.
 const ORDER: &str = "
+    sdk
     mock
     pages
     typed

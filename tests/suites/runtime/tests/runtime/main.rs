@@ -35,6 +35,7 @@ mod requests;
 mod results;
 mod retries;
 mod runtimes;
+mod sdk;
 mod stale;
 mod stuck;
 mod support;

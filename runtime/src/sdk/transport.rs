@@ -1,4 +1,4 @@
-//! A server behind a user's own rmcp transport.
+//! A channel over any rmcp transport.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,40 +8,17 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt, TryFutureExt};
 use rmcp::RoleClient;
 use rmcp::model::ClientJsonRpcMessage;
-use rmcp::transport::{IntoTransport, Transport};
+use rmcp::transport::Transport;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::channel::{Channel, Exchange, Sender, Sending};
 use crate::error::{Recovery, chain};
 use crate::protocol::OutgoingRequest;
-use crate::server::{BoxError, Target};
-use crate::{Error, ErrorKind, Server, background};
+use crate::server::BoxError;
+use crate::{Error, ErrorKind, background};
 
 /// How long last messages, such as cancellations, and then the transport's own close may take.
 const CLOSE_GRACE: Duration = Duration::from_secs(2);
-
-impl Server {
-    /// **Escape hatch:** a server behind any rmcp transport. `open` runs for each new session.
-    ///
-    /// This is the one place where rmcp's types show, so it follows rmcp's major version (3).
-    /// The limit on a message's size is the transport's to keep.
-    pub fn custom_transport<F, T, E, TransportError, Adapter>(
-        open: impl Fn() -> F + Send + Sync + 'static,
-    ) -> Self
-    where
-        F: Future<Output = Result<T, E>> + Send + 'static,
-        T: IntoTransport<RoleClient, TransportError, Adapter>,
-        E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
-        TransportError: std::error::Error + Send + Sync + 'static,
-    {
-        Self::at(Target::Custom(Arc::new(move |exchange| {
-            open()
-                .map_err(|error| failure(ErrorKind::Connect, error.into()))
-                .map_ok(|transport| channel(transport.into_transport(), exchange))
-                .boxed()
-        })))
-    }
-}
 
 enum Outgoing {
     Request(i64, ClientJsonRpcMessage),
@@ -54,6 +31,7 @@ struct Queue {
 }
 
 impl Sender for Queue {
+    #[inline]
     fn send_request(&self, id: i64, request: &OutgoingRequest<'_>, _is_alone: bool) -> Sending {
         match decode(&request.to_json(id)) {
             // If the transport has stopped, the exchange has ended and failed this request.
@@ -63,6 +41,7 @@ impl Sender for Queue {
         Sending::Gone
     }
 
+    #[inline]
     fn send_message(&self, json: String) -> BoxFuture<'static, Result<(), Error>> {
         let (report, sent) = oneshot::channel();
         match decode(json.as_bytes()) {
@@ -73,6 +52,7 @@ impl Sender for Queue {
     }
 }
 
+#[inline]
 fn decode(json: &[u8]) -> Result<ClientJsonRpcMessage, Error> {
     serde_json::from_slice(json).map_err(|error| {
         let message = format!("the request cannot be encoded: {error}");
@@ -84,14 +64,17 @@ fn closed() -> Error {
     Error::new(ErrorKind::Transport, "the transport closed").with_recovery(Recovery::Reconnect)
 }
 
-fn failure(kind: ErrorKind, cause: BoxError) -> Error {
+pub(super) fn failure(kind: ErrorKind, cause: BoxError) -> Error {
     Error::new(kind, chain(&*cause))
         .with_source(cause)
         .with_may_have_run(kind == ErrorKind::Transport)
         .with_recovery(Recovery::BACK_OFF)
 }
 
-fn channel<T: Transport<RoleClient> + 'static>(transport: T, exchange: Arc<Exchange>) -> Channel {
+pub(super) fn channel<T: Transport<RoleClient> + 'static>(
+    transport: T,
+    exchange: Arc<Exchange>,
+) -> Channel {
     let (outgoing, queued) = mpsc::unbounded_channel();
     let queue = Queue {
         outgoing,
