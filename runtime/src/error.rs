@@ -1,12 +1,12 @@
+use std::any::Any;
 use std::fmt::{self, Write};
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Reply;
 use crate::secrets::Secrets;
 
 /// How much of a message is displayed. [`Error::message`] has all of it.
@@ -43,12 +43,11 @@ pub enum ErrorKind {
 ///
 /// Its text is complete in itself. [`source`](std::error::Error::source) leads to the error
 /// beneath it, such as an [`io::Error`](std::io::Error), for a program that looks at the type.
-#[derive(Clone, Serialize)]
-#[serde(transparent)]
-pub struct Error(Box<Details>);
+#[derive(Clone)]
+pub struct Error(pub(crate) Box<Details>);
 
 #[derive(Clone, Serialize)]
-struct Details {
+pub(crate) struct Details {
     kind: ErrorKind,
     server: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,8 +59,8 @@ struct Details {
     data: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<u16>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reply: Option<Reply>,
+    #[serde(skip)]
+    pub(crate) reply: Option<Arc<dyn AttachedReply>>,
     may_have_run: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     needs_login: bool,
@@ -69,6 +68,11 @@ struct Details {
     recovery: Recovery,
     #[serde(skip)]
     source: Option<Arc<Source>>,
+}
+
+/// A tool's result. Its own methods return errors, so its module is above this one.
+pub(crate) trait AttachedReply: Any + Send + Sync + RefUnwindSafe {
+    fn masked(&self, secrets: &Secrets) -> Arc<dyn AttachedReply>;
 }
 
 /// It is only ever read, so a panic cannot leave it half changed.
@@ -143,11 +147,6 @@ impl Error {
         self.0.status
     }
 
-    /// The result behind a [`Tool`](ErrorKind::Tool) or [`Decode`](ErrorKind::Decode) error.
-    pub fn reply(&self) -> Option<&Reply> {
-        self.0.reply.as_ref()
-    }
-
     /// Whether the tool ran, or might have. If not, the call is safe to make again.
     pub fn may_have_run(&self) -> bool {
         self.0.may_have_run
@@ -197,13 +196,6 @@ impl Error {
         self
     }
 
-    /// Attaches the tool's result.
-    #[must_use]
-    pub fn with_reply(mut self, reply: Reply) -> Self {
-        self.0.reply = Some(reply);
-        self
-    }
-
     /// Says whether the tool ran, or might have.
     #[must_use]
     pub fn with_may_have_run(mut self, may_have_run: bool) -> Self {
@@ -216,6 +208,12 @@ impl Error {
     pub fn with_needs_login(mut self) -> Self {
         self.0.needs_login = true;
         self
+    }
+
+    /// Names the server, and the tool if one was called.
+    pub(crate) fn of_call(mut self, server: &str, tool: Option<&str>) -> Self {
+        self.0.tool = tool.map(str::to_owned).or(self.0.tool);
+        self.with_server(server)
     }
 
     pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {

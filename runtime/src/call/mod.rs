@@ -1,7 +1,6 @@
 //! One request as its caller sees it: a future of its output.
 
 mod options;
-mod output;
 mod tool_spec;
 
 use std::fmt;
@@ -14,12 +13,11 @@ use serde::de::DeserializeOwned;
 
 pub use tool_spec::ToolSpec;
 
-use self::output::Decode;
 use crate::pool::PoolHandle;
 use crate::protocol::Arguments;
 use crate::reply::Boxing;
 use crate::request::CALL_TOOL;
-use crate::service::{self, Answered, CallRequest};
+use crate::service::{self, Answered, CallPlan};
 use crate::{Error, Reply, Request, background};
 
 /// One call of a tool, or any other request: a future of its output.
@@ -32,73 +30,68 @@ pub struct Call<T> {
 }
 
 enum Stage<T> {
-    Waiting(Box<CallRequest>, Boxing, Decode<T>),
+    Waiting(Box<CallPlan>, Decode<T>),
     Running(BoxFuture<'static, Result<T, Error>>),
     Finished,
 }
 
+/// A function without state takes no memory in its box.
+type Decode<T> = Box<dyn Fn(&Answered<'_>) -> Result<T, Error> + Send + Sync>;
+
 impl Call<Reply> {
-    pub(crate) fn untyped(call: CallRequest) -> Self {
-        Self::new(Box::new(call), Boxing::Bare, Box::new(output::raw))
+    pub(crate) fn untyped(plan: Box<CallPlan>) -> Self {
+        Self::new(plan, Box::new(|answered| answered.raw()))
     }
 
     /// Has `read` make the output of the reply.
     pub(crate) fn read_as<T: 'static>(self, read: fn(&Reply) -> Result<T, Error>) -> Call<T> {
-        let (call, boxing, _) = self.into_waiting();
-        Call::new(
-            call,
-            boxing,
-            Box::new(move |answered, _| read(&answered.raw()?)),
-        )
+        Call::new(self.into_waiting().0, Box::new(move |it| read(&it.raw()?)))
     }
 }
 
 impl<T: DeserializeOwned + 'static> Call<T> {
     pub(crate) fn typed(handle: PoolHandle, tool: ToolSpec, arguments: Arguments) -> Self {
-        let boxing = match tool.has_wrapped_result() {
-            true => Boxing::Boxed,
-            false => Boxing::Bare,
-        };
-        let call = declared_call(handle, tool, arguments);
-        Self::new(call, boxing, Box::new(output::typed::<T>))
+        let plan = declared_call(handle, tool, arguments);
+        Self::new(plan, Box::new(|answered| answered.decode()))
     }
 }
 
-fn declared_call(handle: PoolHandle, tool: ToolSpec, arguments: Arguments) -> Box<CallRequest> {
+fn declared_call(handle: PoolHandle, tool: ToolSpec, arguments: Arguments) -> Box<CallPlan> {
     let mut request = Request::new(CALL_TOOL.into(), Some(tool.name().into()), arguments);
     request.hints = tool.to_hints();
-    let mut call = Box::new(CallRequest::new(handle, request));
-    call.options.has_own_hints = true;
-    call.options.lacks_header_arguments = !tool.has_header_arguments;
-    call
+    let mut plan = CallPlan::new(handle, request);
+    plan.options.has_own_hints = true;
+    plan.options.lacks_header_arguments = !tool.has_header_arguments;
+    if tool.has_wrapped_result() {
+        plan.options.boxing = Boxing::Boxed;
+    }
+    plan
 }
 
 impl<T> Call<T> {
-    fn new(call: Box<CallRequest>, boxing: Boxing, decode: Decode<T>) -> Self {
-        Self {
-            stage: Stage::Waiting(call, boxing, decode),
-        }
+    fn new(plan: Box<CallPlan>, decode: Decode<T>) -> Self {
+        let stage = Stage::Waiting(plan, decode);
+        Self { stage }
     }
 
     #[track_caller]
-    fn into_waiting(self) -> (Box<CallRequest>, Boxing, Decode<T>) {
+    fn into_waiting(self) -> (Box<CallPlan>, Decode<T>) {
         match self.stage {
-            Stage::Waiting(call, boxing, decode) => (call, boxing, decode),
+            Stage::Waiting(plan, decode) => (plan, decode),
             _ => panic!("a call cannot be changed once it has been polled"),
         }
     }
 
     #[track_caller]
-    pub(crate) fn change(self, change: impl FnOnce(&mut CallRequest)) -> Self {
-        let (mut call, boxing, decode) = self.into_waiting();
-        change(&mut call);
-        Self::new(call, boxing, decode)
+    pub(crate) fn change(self, change: impl FnOnce(&mut CallPlan)) -> Self {
+        let (mut plan, decode) = self.into_waiting();
+        change(&mut plan);
+        Self::new(plan, decode)
     }
 
     /// Gives the [`Reply`] as it came, in place of the typed output. A tool error is still an `Err`.
     pub fn raw(self) -> Call<Reply> {
-        let (call, boxing, _) = self.into_waiting();
-        Call::new(call, boxing, Box::new(output::raw))
+        Call::untyped(self.into_waiting().0)
     }
 
     /// Gives the typed output and the [`Reply`], for the images or links that came with it.
@@ -106,18 +99,17 @@ impl<T> Call<T> {
     where
         T: 'static,
     {
-        let (call, boxing, decode) = self.into_waiting();
-        let both = move |it: &Answered<'_>, boxing| Ok((decode(it, boxing)?, it.raw()?));
-        Call::new(call, boxing, Box::new(both))
+        let (plan, decode) = self.into_waiting();
+        Call::new(plan, Box::new(move |it| Ok((decode(it)?, it.raw()?))))
     }
 
     /// Decodes the result as `U`, by the same rules as the typed output.
     pub fn decode<U: DeserializeOwned + Send + 'static>(self) -> Call<U> {
-        let (call, mut boxing, _) = self.into_waiting();
-        if boxing == Boxing::Boxed {
-            boxing = Boxing::Either;
+        let (mut plan, _) = self.into_waiting();
+        if plan.options.boxing == Boxing::Boxed {
+            plan.options.boxing = Boxing::Either;
         }
-        Call::new(call, boxing, Box::new(output::typed::<U>))
+        Call::new(plan, Box::new(|answered| answered.decode()))
     }
 
     /// Has a parser of the user's own make the output. Its `Err` is a `Decode` error.
@@ -126,11 +118,8 @@ impl<T> Call<T> {
         self,
         parse: impl Fn(&Reply) -> Result<U, E> + Send + Sync + 'static,
     ) -> Call<U> {
-        let (call, boxing, _) = self.into_waiting();
-        let parse = move |answered: &Answered<'_>, _| {
-            parse(&answered.raw()?).map_err(|cause| output::misfit(answered, &cause))
-        };
-        Call::new(call, boxing, Box::new(parse))
+        let parse = move |it: &Answered<'_>| parse(&it.raw()?).map_err(|cause| it.misfit(&cause));
+        Call::new(self.into_waiting().0, Box::new(parse))
     }
 }
 
@@ -155,7 +144,7 @@ impl<T: Send + 'static> Future for Call<T> {
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut running = match std::mem::replace(&mut self.stage, Stage::Finished) {
-            Stage::Waiting(call, boxing, decode) => run_to_output(call, boxing, decode).boxed(),
+            Stage::Waiting(plan, decode) => run_to_output(plan, decode).boxed(),
             Stage::Running(running) => running,
             Stage::Finished => panic!("a call was polled after it had finished"),
         };
@@ -168,14 +157,10 @@ impl<T: Send + 'static> Future for Call<T> {
 }
 
 /// All that is compiled for each output type: the rest sees the decoding as a closure.
-async fn run_to_output<T: Send>(
-    call: Box<CallRequest>,
-    boxing: Boxing,
-    decode: Decode<T>,
-) -> Result<T, Error> {
+async fn run_to_output<T: Send>(plan: Box<CallPlan>, decode: Decode<T>) -> Result<T, Error> {
     let mut output = None;
-    let mut keep = |it: &Answered<'_>| decode(it, boxing).map(|value| output = Some(value));
-    service::run(call, &mut keep).await?;
+    let mut keep = |it: &Answered<'_>| decode(it).map(|value| output = Some(value));
+    service::run(plan, &mut keep).await?;
     Ok(output.expect("a call succeeds only when its result has decoded"))
 }
 

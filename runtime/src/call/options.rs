@@ -83,7 +83,10 @@ impl<T> Call<T> {
     /// It runs in the task that awaits the call. Progress does not extend the deadline, and reports
     /// that a slow listener has no time for are [skipped](Progress::skipped), but never the last.
     pub fn on_progress(self, listener: impl FnMut(Progress) + Send + 'static) -> Self {
-        self.change(|call| call.listeners.push(Box::new(listener)))
+        self.change(|call| {
+            call.options.progress.get_or_insert_default();
+            call.listeners.push(Box::new(listener));
+        })
     }
 
     /// Asks the server for progress, as a stream. Reports come only while the call is awaited.
@@ -105,7 +108,7 @@ impl<T> Call<T> {
     where
         F: Future<Output = Answer> + Send + 'static,
     {
-        self.change(|call| call.handlers.elicitation = Some(AsyncHandler::new(handler)))
+        self.change(|call| call.options.handlers.elicitation = Some(AsyncHandler::new(handler)))
     }
 
     /// The same as [`on_elicitation`](Self::on_elicitation), for
@@ -117,13 +120,13 @@ impl<T> Call<T> {
     where
         F: Future<Output = Result<SamplingReply, Error>> + Send + 'static,
     {
-        self.change(|call| call.handlers.sampling = Some(AsyncHandler::new(handler)))
+        self.change(|call| call.options.handlers.sampling = Some(AsyncHandler::new(handler)))
     }
 
     /// The same as [`on_elicitation`](Self::on_elicitation), for
     /// [log messages](crate::Server::on_log).
     pub fn on_log(self, handler: impl Fn(LogMessage) + Send + Sync + 'static) -> Self {
-        self.change(|call| call.handlers.log = Some(Arc::new(handler)))
+        self.change(|call| call.options.handlers.log = Some(Arc::new(handler)))
     }
 
     /// Has the request announce this object to a modern server, in place of the capabilities that

@@ -1,17 +1,16 @@
 //! Matches what a server sends with whoever is waiting for it.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, oneshot, watch};
+use tokio::task::AbortHandle;
 
 use crate::background::{self, lock};
 use crate::handlers::Handlers;
-use crate::protocol::{Incoming, RpcError, code};
+use crate::protocol::{Incoming, RpcError, ServerMessage, code};
 use crate::secrets::Secrets;
 use crate::{Error, Reply};
 
@@ -27,30 +26,22 @@ const ABANDONED_CALL_LIFE: Duration = Duration::from_secs(60);
 type Outcome = Result<Reply, Error>;
 
 /// Takes the messages that a server sends of its own accord.
-///
-/// `call` is the call that caused one, where that is known.
 pub(crate) trait Listener: Send + Sync {
-    fn notification(&self, method: &str, params: Value, call: Option<Arc<CallContext>>);
-
-    /// `size` is the length of the message.
-    fn request(
-        &self,
-        id: Value,
-        method: String,
-        params: Value,
-        size: usize,
-        call: Option<Arc<CallContext>>,
-    );
+    /// `call` is the call that caused it, where that is known.
+    fn message(&self, message: ServerMessage, call: Option<Arc<CallContext>>);
 
     /// The server has forgotten the session, and no call was there to find out.
     fn session_expired(&self);
 }
 
 /// What a call shares with the transport and the session.
+#[derive(Default)]
 pub(crate) struct CallContext {
     pub(crate) handlers: Handlers,
     /// Its headers and its token, beside its identity's secrets.
     pub(crate) secrets: Arc<Secrets>,
+    /// The server could have one of its requests now.
+    pub(crate) is_sent: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -81,9 +72,9 @@ impl Purpose {
 
 /// The requests in flight on one channel.
 pub(crate) struct Exchange {
-    state: Mutex<State>,
+    state: Mutex<Ledger>,
     ended: watch::Sender<bool>,
-    /// Whether [`State::end_cause`] is set, for a look that takes no lock.
+    /// Whether [`Ledger::end_cause`] is set, for a look that takes no lock.
     is_unusable: AtomicBool,
     /// Signals that a call is no longer in flight, once anyone waits for that.
     call_ended: Notify,
@@ -91,9 +82,10 @@ pub(crate) struct Exchange {
 }
 
 #[derive(Default)]
-struct State {
+struct Ledger {
     sent: i64,
-    waiting: HashMap<i64, Waiter, BuildHasherDefault<IdHasher>>,
+    /// We choose the ids, so no server can make them collide.
+    waiting: FxHashMap<i64, Waiter>,
     /// How many of those are probes and subscriptions.
     in_background: usize,
     /// How many are calls.
@@ -101,7 +93,6 @@ struct State {
     end_cause: Option<Error>,
     has_ended: bool,
     is_established: bool,
-    /// How many results it has given since the handshake.
     results: u64,
     /// When a request was last given up that the server may still be working on.
     abandoned_at: Option<Instant>,
@@ -111,24 +102,6 @@ struct State {
     suspected: Option<i64>,
     /// Whether anyone waits for the calls to end.
     is_watched: bool,
-}
-
-/// We choose the ids, so no server can make them collide, and one multiplication spreads them.
-#[derive(Default)]
-struct IdHasher(u64);
-
-impl Hasher for IdHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u64(&mut self, id: u64) {
-        self.0 = (self.0 ^ id).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
 }
 
 struct Waiter {
@@ -143,7 +116,7 @@ pub(super) struct Pending {
     pub(super) outcome: oneshot::Receiver<Outcome>,
 }
 
-impl State {
+impl Ledger {
     fn remove(&mut self, id: i64) -> Option<Waiter> {
         let waiter = self.waiting.remove(&id)?;
         self.in_background -= usize::from(!waiter.purpose.is_foreground());
@@ -192,7 +165,10 @@ impl Exchange {
         let id = FIRST_ID + state.sent;
         state.sent += 1;
         state.in_background += usize::from(!purpose.is_foreground());
-        state.calls += usize::from(purpose.call().is_some());
+        if let Some(call) = purpose.call() {
+            state.calls += 1;
+            call.is_sent.store(true, Ordering::Relaxed);
+        }
         let waiter = Waiter {
             outcome: sender,
             purpose,
@@ -237,11 +213,7 @@ impl Exchange {
         Some(Arc::clone(&lock(&self.state).call(id)?.secrets))
     }
 
-    /// Whether the server has given us a result since the handshake.
-    pub(crate) fn has_answered(&self) -> bool {
-        self.results() > 0
-    }
-
+    /// How many results the server has given since the handshake.
     pub(crate) fn results(&self) -> u64 {
         lock(&self.state).results
     }
@@ -267,15 +239,7 @@ impl Exchange {
             Incoming::Result(id, reply) => self.settle(id, Ok(reply)),
             Incoming::Error(Some(id), error) if id >= FIRST_ID => self.fail(id, error.into()),
             Incoming::Error(_, error) => self.take_stray_error(error),
-            Incoming::Request {
-                id,
-                method,
-                params,
-                size,
-            } => (self.listener).request(id, method, params, size, self.cause(owner)),
-            Incoming::Notification { method, params } => {
-                (self.listener).notification(&method, params, self.cause(owner));
-            }
+            Incoming::FromServer(message) => self.listener.message(message, self.cause(owner)),
             Incoming::Batch(messages) => {
                 let messages = messages.into_iter().map(Incoming::parse);
                 messages.flatten().for_each(|it| self.dispatch(it, owner));
@@ -400,13 +364,17 @@ impl Exchange {
     }
 
     /// Runs a task for as long as the exchange lasts.
-    pub(crate) fn spawn(self: &Arc<Self>, task: impl Future<Output = ()> + Send + 'static) {
+    pub(crate) fn spawn(
+        self: &Arc<Self>,
+        task: impl Future<Output = ()> + Send + 'static,
+    ) -> AbortHandle {
         let exchange = Arc::clone(self);
-        background::spawn(async move {
+        let task = background::spawn(async move {
             tokio::select! {
                 () = task => {}
                 () = exchange.ended() => {}
             }
         });
+        task.abort_handle()
     }
 }

@@ -7,7 +7,6 @@ mod exchange;
 mod salvage;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll};
 
 use futures::future::BoxFuture;
@@ -21,7 +20,8 @@ pub(crate) use exchange::{CallContext, Exchange, Listener, Purpose};
 pub(crate) use salvage::ReplyScanner;
 
 use crate::background::Done;
-use crate::protocol::{self, OutgoingRequest};
+use crate::protocol;
+use crate::request::OutgoingRequest;
 use crate::{Error, ErrorKind, Reply};
 
 /// The sending half of a transport. What it receives, it hands to the [`Exchange`].
@@ -110,20 +110,14 @@ pub(crate) struct Peer {
 
 impl Peer {
     /// Sends one request, once. Dropping the future cancels it.
-    ///
-    /// `was_sent` is set from when the server could have the request.
     pub(crate) async fn request(
         &self,
         request: OutgoingRequest<'_>,
         purpose: Purpose,
-        was_sent: Option<&AtomicBool>,
     ) -> Result<Reply, Error> {
         // The specification forbids cancelling `initialize`, and a probe is not worth it.
         let tells_server = !matches!(purpose, Purpose::Handshake | Purpose::Probe);
         let pending = self.exchange.register(purpose)?;
-        if let Some(was_sent) = was_sent {
-            was_sent.store(true, Ordering::Relaxed);
-        }
         let mut guard = CancelOnDrop {
             peer: self,
             id: pending.id,

@@ -95,7 +95,7 @@ impl Exchange {
             match Incoming::parse(bytes[start..].to_vec()) {
                 Ok(Incoming::Ignored) | Err(_) => {}
                 // Not a request of the server's: this is its log of one of ours.
-                Ok(Incoming::Request { .. }) => return,
+                Ok(Incoming::FromServer(message)) if message.id.is_some() => return,
                 Ok(incoming) => return self.dispatch(incoming, None),
             }
         }

@@ -18,7 +18,7 @@ impl Connection {
     ///
     /// If the server cannot be reached.
     pub async fn capabilities(&self) -> Result<Value, Error> {
-        let session = service::greeting(&self.handle).await?;
+        let session = service::open_session(&self.handle).await?;
         Ok(session.greeting.capabilities.clone())
     }
 
@@ -32,7 +32,7 @@ impl Connection {
     /// As for [`tools`](Self::tools).
     pub async fn manifest(&self) -> Result<Manifest, Error> {
         let tools = self.tools().await?;
-        let session = service::greeting(&self.handle).await?;
+        let session = service::open_session(&self.handle).await?;
         let (greeting, secrets) = (&session.greeting, &*session.identity.context.secrets);
         let mut manifest = Manifest::new(masked(&tools, Tool::as_json, Tool::from_json, secrets));
 

@@ -11,7 +11,7 @@ use crate::call::ToolSpec;
 use crate::protocol::{Arguments, List, meta};
 use crate::request::CALL_TOOL;
 use crate::results::entries;
-use crate::service::CallRequest;
+use crate::service::CallPlan;
 use crate::{
     Call, Completion, CompletionTarget, Error, Prompt, PromptResult, Reply, Request, Resource,
     ResourceContents, ResourceTemplate, Tool,
@@ -141,7 +141,7 @@ impl Connection {
             Ok(fields) => (fields, None),
             Err(mistake) => (Map::new(), Some(mistake)),
         };
-        let mut call = CallRequest::new(self.handle.clone(), request(fields));
+        let mut call = CallPlan::new(self.handle.clone(), request(fields));
         if let Some(mistake) = mistake {
             call.refuse(mistake);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::AsyncHandler;
-use crate::{Error, background, protocol};
+use crate::{Error, protocol};
 
 /// A server's request for input: a form to fill in, or a page to visit.
 #[derive(Debug, Clone)]
@@ -74,7 +74,7 @@ pub(crate) async fn elicit(
 ) -> Value {
     let request = Elicitation { params, user };
     let schema = request.schema().cloned();
-    match (background::run_apart(handler.start(request)).await, schema) {
+    match (handler.run(request).await, schema) {
         (Some(Answer::Accept(fields)), Some(schema)) => {
             json!({ "action": "accept", "content": with_defaults(fields, &schema) })
         }

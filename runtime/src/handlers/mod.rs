@@ -1,5 +1,6 @@
 //! What a server asks and tells its client, and the user's functions that take it.
 
+mod async_handler;
 mod elicitation;
 mod log;
 mod progress;
@@ -7,10 +8,9 @@ mod sampling;
 
 use std::sync::Arc;
 
-use futures::FutureExt;
-use futures::future::BoxFuture;
 use serde_json::Value;
 
+pub(crate) use async_handler::AsyncHandler;
 pub(crate) use elicitation::elicit;
 pub use elicitation::{Answer, Elicitation};
 pub(crate) use log::level_that_tracing_wants;
@@ -36,28 +36,5 @@ pub(crate) struct Handlers {
 impl Handlers {
     pub(crate) fn is_empty(&self) -> bool {
         self.elicitation.is_none() && self.sampling.is_none() && self.log.is_none()
-    }
-}
-
-pub(crate) struct AsyncHandler<I, O>(Arc<dyn Fn(I) -> BoxFuture<'static, O> + Send + Sync>);
-
-impl<I: Send + 'static, O: 'static> AsyncHandler<I, O> {
-    pub(crate) fn new<F>(handler: impl Fn(I) -> F + Send + Sync + 'static) -> Self
-    where
-        F: Future<Output = O> + Send + 'static,
-    {
-        Self(Arc::new(move |input| handler(input).boxed()))
-    }
-
-    /// None of the user's code runs until the future is polled.
-    fn start(&self, input: I) -> BoxFuture<'static, O> {
-        let handler = Arc::clone(&self.0);
-        async move { handler(input).await }.boxed()
-    }
-}
-
-impl<I, O> Clone for AsyncHandler<I, O> {
-    fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::AsyncHandler;
 use crate::protocol::{RpcError, code};
-use crate::{Error, Message, background};
+use crate::{Error, Message};
 
 /// A server's request to have the client's model continue a conversation.
 #[derive(Debug, Clone)]
@@ -100,7 +100,7 @@ pub(crate) async fn sample(
         params,
         user,
     };
-    match background::run_apart(handler.start(request)).await {
+    match handler.run(request).await {
         Some(Ok(reply)) => Ok(reply.0),
         Some(Err(error)) => Err(RpcError::new(
             error.code().unwrap_or(REJECTED),

@@ -8,7 +8,8 @@ use futures::future::{self, BoxFuture};
 use super::outcome::Outcome;
 use super::server::MockServer;
 use crate::channel::{Channel, Exchange, Sender, Sending};
-use crate::protocol::{self, Message, OutgoingRequest};
+use crate::protocol::{self, Message};
+use crate::request::OutgoingRequest;
 use crate::server::Target;
 use crate::{Era, Error, Server, background};
 
@@ -37,7 +38,7 @@ struct MockSender {
 impl Sender for MockSender {
     fn send_request(&self, id: i64, request: &OutgoingRequest<'_>, _is_alone: bool) -> Sending {
         let outcome = match Message::parse(&request.to_json(id)) {
-            Ok(Message::Request { params, .. }) => self.mock.answer(request.method, &params),
+            Ok(Message::Request { params, .. }) => self.mock.answer(request.method(), &params),
             Ok(_) => unreachable!("a request has an id and a method"),
             Err((_, error)) => Outcome::Refusal(error),
         };

@@ -1,10 +1,9 @@
 //! The sessions behind a connection and its clones.
 //!
 //! A [`Pool`] has a [`SessionPool`] for the program and one for each end user. That has a
-//! [`Slot`](slot::Slot) for each child, and a slot holds one session at a time.
+//! [`Slot`] for each child, and a slot holds one session at a time.
 
 mod metrics;
-mod registry;
 mod sessions;
 mod slot;
 mod state;
@@ -13,14 +12,14 @@ mod users;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Once, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use metrics::{Metrics, ToolMetrics};
-pub use registry::shutdown;
-pub(crate) use sessions::Checkout;
+pub use sessions::shutdown;
 pub use state::State;
 
 use self::sessions::SessionPool;
+use self::slot::Slot;
 use self::users::{Lease, Users};
 use crate::background::lock;
 use crate::opaque::Opaque;
@@ -46,21 +45,24 @@ impl PoolHandle {
         &self.pool.described.name
     }
 
-    pub(crate) async fn lease(&self) -> Result<Lease, Error> {
+    /// Waits for a call's turn on one of this identity's sessions.
+    pub(crate) async fn check_out(&self, deadline: Instant) -> Result<Checkout, Error> {
         let (pool, user) = (&self.pool, &self.user);
         let server = pool.server()?;
         let open = || {
             let state = Arc::clone(&pool.state);
             SessionPool::new(Identity::new(Arc::clone(server), state, user.clone()))
         };
-        Ok(match user {
+        let lease = match user {
             None => Lease::permanent(Arc::clone(pool.own.get_or_init(open))),
             // Boxed, so that the program's own calls do not carry its state.
             Some(user) => {
                 pool.first_user.call_once(|| warn_of_sharing(server));
                 Box::pin(pool.users.lease(user, open)).await?
             }
-        })
+        };
+        let slot = lease.sessions.enter(deadline).await;
+        Ok(Checkout { lease, slot })
     }
 
     /// This identity's sessions, if it has any.
@@ -69,6 +71,28 @@ impl PoolHandle {
             None => self.pool.own.get().cloned(),
             Some(user) => self.pool.users.get(user),
         }
+    }
+}
+
+/// A call's turn. It stays on one slot, where its tasks live.
+pub(crate) struct Checkout {
+    lease: Lease,
+    slot: usize,
+}
+
+impl Checkout {
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.lease.sessions.identity
+    }
+
+    pub(crate) fn slot(&self) -> &Arc<Slot> {
+        &self.lease.sessions.slots[self.slot]
+    }
+}
+
+impl Drop for Checkout {
+    fn drop(&mut self) {
+        self.lease.sessions.leave(self.slot);
     }
 }
 
@@ -145,33 +169,27 @@ impl Pool {
         metrics
     }
 
-    pub(crate) fn time_call(&self) -> CallTimer<'_> {
+    pub(crate) fn count_call<'a>(&'a self, tool: &'a str) -> InFlight<'a> {
         lock(&self.metrics).in_flight += 1;
-        CallTimer {
-            metrics: &self.metrics,
-            started: Instant::now(),
-        }
+        InFlight(&self.metrics, tool)
     }
 }
 
-/// Counts a call as in flight until it is dropped.
-pub(crate) struct CallTimer<'a> {
-    metrics: &'a Mutex<Metrics>,
-    pub(crate) started: Instant,
-}
+/// Counts a call of a tool as in flight until it is dropped.
+pub(crate) struct InFlight<'a>(&'a Mutex<Metrics>, &'a str);
 
-impl CallTimer<'_> {
-    pub(crate) fn finish(self, tool: &str, is_error: bool) {
+impl InFlight<'_> {
+    pub(crate) fn finish(self, latency: Duration, is_error: bool) {
         // It stops counting under the same lock, in place of its `drop`.
-        let timer = ManuallyDrop::new(self);
-        let mut metrics = lock(timer.metrics);
+        let call = ManuallyDrop::new(self);
+        let mut metrics = lock(call.0);
         metrics.in_flight -= 1;
-        metrics.record(tool, timer.started.elapsed(), is_error);
+        metrics.record(call.1, latency, is_error);
     }
 }
 
-impl Drop for CallTimer<'_> {
+impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        lock(self.metrics).in_flight -= 1;
+        lock(self.0).in_flight -= 1;
     }
 }

@@ -1,24 +1,27 @@
 //! One identity's sessions, and the queue of calls for them.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::State;
 use super::slot::Slot;
-use super::{State, registry};
 use crate::background::{self, lock};
-use crate::session::{Identity, Session};
+use crate::session::{Identity, OpenSession};
 use crate::{Error, ErrorKind};
 
 /// As good as no cap, and few enough to take all at once.
 const UNCAPPED: u32 = 1 << 24;
 
+/// Every pool of sessions in the process, so that all can be closed.
+static POOLS: Mutex<Vec<Weak<SessionPool>>> = Mutex::new(Vec::new());
+
 pub(crate) struct SessionPool {
     pub(crate) identity: Arc<Identity>,
-    slots: Vec<Arc<Slot>>,
+    pub(super) slots: Vec<Arc<Slot>>,
     /// Each call holds one permit. Closing takes them all, and since the queue is fair, earlier
     /// calls finish first and later ones wait.
     permits: Arc<Semaphore>,
@@ -34,13 +37,6 @@ struct Load {
     last_call: Instant,
     /// By when every call so far will have timed out.
     last_deadline: Instant,
-}
-
-/// A call's right to use a session. It stays on one slot, where its tasks live.
-pub(crate) struct Checkout<'a> {
-    sessions: &'a SessionPool,
-    slot: usize,
-    _permit: tokio::sync::SemaphorePermit<'a>,
 }
 
 impl SessionPool {
@@ -65,23 +61,28 @@ impl SessionPool {
             is_watching_idleness: AtomicBool::new(false),
             identity,
         });
-        registry::add(&sessions);
+        let mut pools = lock(&POOLS);
+        // Sweeping only when the list would have to grow keeps the cost constant for each pool.
+        if pools.len() == pools.capacity() {
+            pools.retain(|sessions| sessions.strong_count() > 0);
+            let live = pools.len();
+            pools.reserve(live);
+        }
+        pools.push(Arc::downgrade(&sessions));
         sessions
     }
 
-    pub(crate) async fn check_out(self: &Arc<Self>, deadline: Instant) -> Checkout<'_> {
+    /// Waits for a call's turn, and gives its slot. The call must then [`leave`](Self::leave).
+    pub(super) async fn enter(self: &Arc<Self>, deadline: Instant) -> usize {
         let permit = match self.permits.try_acquire() {
-            Ok(permit) => permit,
+            Ok(permit) => Ok(permit),
             Err(_) => {
-                self.expect_until(deadline);
-                self.permits
-                    .acquire()
-                    .await
-                    .expect("the semaphore is never closed")
+                drop(self.load_until(deadline));
+                self.permits.acquire().await
             }
         };
-        let mut load = lock(&self.load);
-        load.last_deadline = load.last_deadline.max(deadline);
+        permit.expect("the semaphore is never closed").forget();
+        let mut load = self.load_until(deadline);
         // The first of the least busy, so that another child starts only when all have a call.
         // One that may be stuck comes last.
         let is_avoided = |slot: usize| self.slots.len() > 1 && self.slots[slot].is_being_checked();
@@ -95,16 +96,24 @@ impl SessionPool {
         {
             background::spawn(stop_when_idle(Arc::downgrade(self), timeout));
         }
-        Checkout {
-            sessions: self,
-            slot,
-            _permit: permit,
-        }
+        slot
     }
 
-    fn expect_until(&self, deadline: Instant) {
+    pub(super) fn leave(&self, slot: usize) {
+        let mut load = lock(&self.load);
+        load.calls[slot] -= 1;
+        if self.identity.options().idle_timeout.is_some() {
+            load.last_call = Instant::now();
+        }
+        drop(load);
+        self.permits.add_permits(1);
+    }
+
+    /// The load, with a call that lasts until `deadline` at the latest.
+    fn load_until(&self, deadline: Instant) -> MutexGuard<'_, Load> {
         let mut load = lock(&self.load);
         load.last_deadline = load.last_deadline.max(deadline);
+        load
     }
 
     /// Holds every call back until the permit is dropped. `None` if one is in flight.
@@ -125,9 +134,13 @@ impl SessionPool {
                 held = sessions.permits.acquire_many(sessions.permit_count) => held.ok(),
                 () = background::sleep_until(last_deadline) => None,
             };
-            join_all(sessions.slots.iter().map(|slot| slot.stop(None))).await;
-            sessions.closers.fetch_sub(1, Ordering::Relaxed);
+            sessions.finish_closing(None).await;
         })
+    }
+
+    async fn finish_closing(&self, loss: Option<Error>) {
+        join_all(self.slots.iter().map(|slot| slot.stop(loss.clone()))).await;
+        self.closers.fetch_sub(1, Ordering::Relaxed);
     }
 
     pub(crate) fn state(&self) -> State {
@@ -142,7 +155,7 @@ impl SessionPool {
         state.unwrap_or(State::Stopped)
     }
 
-    pub(crate) fn running(&self) -> impl Iterator<Item = Arc<Session>> {
+    pub(crate) fn running(&self) -> impl Iterator<Item = Arc<OpenSession>> {
         self.slots.iter().filter_map(|slot| slot.running())
     }
 }
@@ -166,40 +179,16 @@ async fn stop_when_idle(sessions: Weak<SessionPool>, timeout: Duration) {
                 .store(false, Ordering::Relaxed);
             sessions.closers.fetch_add(1, Ordering::Relaxed);
             let idle = Error::new(ErrorKind::SessionLost, "it was closed for being idle");
-            join_all(
-                sessions
-                    .slots
-                    .iter()
-                    .map(|slot| slot.stop(Some(idle.clone()))),
-            )
-            .await;
-            sessions.closers.fetch_sub(1, Ordering::Relaxed);
-            return;
+            return sessions.finish_closing(Some(idle)).await;
         }
     }
 }
 
-impl Checkout<'_> {
-    pub(crate) fn identity(&self) -> &Identity {
-        &self.sessions.identity
-    }
-
-    pub(crate) async fn session(&self) -> Result<Arc<Session>, Error> {
-        self.sessions.slots[self.slot].session().await
-    }
-
-    /// Gives up on a session that a request found to be gone. Returns the error for that request.
-    pub(crate) fn lose(&self, session: &Arc<Session>, cause: Error) -> Error {
-        self.sessions.slots[self.slot].lose(session, cause)
-    }
-}
-
-impl Drop for Checkout<'_> {
-    fn drop(&mut self) {
-        let mut load = lock(&self.sessions.load);
-        load.calls[self.slot] -= 1;
-        if self.sessions.identity.options().idle_timeout.is_some() {
-            load.last_call = Instant::now();
-        }
-    }
+/// Closes every connection, as [`Connection::close`](crate::Connection::close) does one.
+///
+/// Calls in flight finish first, and servers get the chance to exit cleanly. A program need not
+/// call this to exit, or to be rid of its children.
+pub async fn shutdown() {
+    let pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
+    join_all(pools.iter().map(SessionPool::close)).await;
 }

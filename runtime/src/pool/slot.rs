@@ -13,7 +13,7 @@ use crate::background::{self, Done, lock};
 use crate::error::Recovery;
 use crate::protocol::Topic;
 use crate::server::Target;
-use crate::session::{self, Identity, LatestChild, Session};
+use crate::session::{self, Identity, LatestChild, OpenSession};
 use crate::{Backoff, Error, ErrorKind};
 
 /// The pauses before a child that fails again and again is restarted.
@@ -22,9 +22,9 @@ const RESTART: Backoff = Backoff::new(Duration::from_millis(100), Duration::from
 /// After this many failures in a row, a call no longer waits for more than one restart.
 const PERSISTENT_FAILURES: u32 = 4;
 
-type Opening = Shared<BoxFuture<'static, Result<Arc<Session>, Error>>>;
+type Opening = Shared<BoxFuture<'static, Result<Arc<OpenSession>, Error>>>;
 
-pub(super) struct Slot {
+pub(crate) struct Slot {
     identity: Arc<Identity>,
     child: Arc<LatestChild>,
     inner: Mutex<Inner>,
@@ -46,7 +46,7 @@ enum Phase {
     #[default]
     Stopped,
     Starting(Opening, AbortHandle),
-    Running(Arc<Session>),
+    Running(Arc<OpenSession>),
     Failed,
     /// Under `reconnect = false`: every call gets this error.
     Lost(Error),
@@ -65,12 +65,14 @@ impl Slot {
         match &lock(&self.inner).phase {
             Phase::Stopped => State::Stopped,
             Phase::Starting(..) => State::Starting,
-            Phase::Running(session) if session.end_cause().is_none() => State::Running,
+            Phase::Running(session) if session.peer.exchange.end_cause().is_none() => {
+                State::Running
+            }
             Phase::Running(_) | Phase::Failed | Phase::Lost(_) => State::Failed,
         }
     }
 
-    pub(super) fn running(&self) -> Option<Arc<Session>> {
+    pub(super) fn running(&self) -> Option<Arc<OpenSession>> {
         match &lock(&self.inner).phase {
             Phase::Running(session) => Some(Arc::clone(session)),
             _ => None,
@@ -82,7 +84,7 @@ impl Slot {
     }
 
     /// A call that is sent to a stuck server is lost with it, so this waits for a check to end.
-    pub(super) async fn session(self: &Arc<Self>) -> Result<Arc<Session>, Error> {
+    pub(crate) async fn session(self: &Arc<Self>) -> Result<Arc<OpenSession>, Error> {
         let session = self.current_session().await?;
         if !session.is_being_checked() {
             return Ok(session);
@@ -92,11 +94,11 @@ impl Slot {
         self.current_session().await
     }
 
-    async fn current_session(self: &Arc<Self>) -> Result<Arc<Session>, Error> {
+    async fn current_session(self: &Arc<Self>) -> Result<Arc<OpenSession>, Error> {
         let opening = {
             let mut inner = lock(&self.inner);
             if let Phase::Running(session) = &inner.phase {
-                match session.end_cause() {
+                match session.peer.exchange.end_cause() {
                     None => return Ok(Arc::clone(session)),
                     Some(cause) => self.retire(&mut inner, cause),
                 }
@@ -141,7 +143,7 @@ impl Slot {
         opening
     }
 
-    fn settle(&self, opened: Result<Arc<Session>, Error>) -> Result<Arc<Session>, Error> {
+    fn settle(&self, opened: Result<Arc<OpenSession>, Error>) -> Result<Arc<OpenSession>, Error> {
         let mut inner = lock(&self.inner);
         if !matches!(inner.phase, Phase::Starting(..)) {
             return opened;
@@ -179,7 +181,7 @@ impl Slot {
     }
 
     /// Gives up on a session that a request found to be gone. Returns the error for that request.
-    pub(super) fn lose(&self, session: &Arc<Session>, cause: Error) -> Error {
+    pub(crate) fn lose(&self, session: &Arc<OpenSession>, cause: Error) -> Error {
         let mut inner = lock(&self.inner);
         if matches!(&inner.phase, Phase::Running(current) if Arc::ptr_eq(current, session)) {
             self.retire(&mut inner, cause.clone());
@@ -200,7 +202,7 @@ impl Slot {
         if let Phase::Running(session) = std::mem::replace(&mut inner.phase, next)
             && self.is_child()
         {
-            if session.channel.peer.exchange.has_answered() {
+            if session.peer.exchange.results() > 0 {
                 inner.failures = 0;
             }
             inner.count_failure();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 /// A message with its parts still as text, and its result as an `R`.
@@ -24,43 +24,6 @@ pub(super) struct Envelope<'a, R> {
 
 fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<&'de RawValue>, D::Error> {
     <&RawValue>::deserialize(value).map(Some)
-}
-
-/// A request, or with no id a notification.
-pub(super) fn write_request(
-    id: Option<impl Serialize>,
-    method: &str,
-    params: Option<impl Serialize>,
-) -> Vec<u8> {
-    // The keys are copied as they stand, which is quicker than having serde escape each.
-    fn add(json: &mut Vec<u8>, key: &str, value: Option<impl Serialize>) {
-        if let Some(value) = value {
-            json.extend_from_slice(key.as_bytes());
-            serde_json::to_writer(json, &value).expect("JSON values serialise");
-        }
-    }
-
-    let mut json = Vec::with_capacity(512);
-    json.extend_from_slice(br#"{"jsonrpc":"2.0""#);
-    add(&mut json, r#","id":"#, id);
-    add(&mut json, r#","method":"#, Some(method));
-    add(&mut json, r#","params":"#, params);
-    json.push(b'}');
-    json
-}
-
-/// A response whose `result` or `error` is this text, which is copied once however large.
-pub(super) fn write_response(id: &str, key: &str, json: &str) -> String {
-    [
-        r#"{"jsonrpc":"2.0","id":"#,
-        id,
-        ",\"",
-        key,
-        "\":",
-        json,
-        "}",
-    ]
-    .concat()
 }
 
 /// The whole number in some JSON text. Servers send ours back as `"7"` and as `7.0` too.

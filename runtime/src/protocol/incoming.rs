@@ -13,21 +13,20 @@ pub(crate) enum Incoming {
     Result(i64, Reply),
     /// A JSON-RPC error. A server that could not read the request gives no id.
     Error(Option<i64>, RpcError),
-    Request {
-        id: Value,
-        method: String,
-        params: Value,
-        /// The length of the message.
-        size: usize,
-    },
-    Notification {
-        method: String,
-        params: Value,
-    },
+    FromServer(ServerMessage),
     /// Several messages in one, each still as text.
     Batch(Vec<Vec<u8>>),
     /// JSON that is of no use to us, such as a log record.
     Ignored,
+}
+
+/// A request of the server's own, or with no id a notification.
+pub(crate) struct ServerMessage {
+    pub(crate) id: Option<Value>,
+    pub(crate) method: String,
+    pub(crate) params: Value,
+    /// The length of the message.
+    pub(crate) size: usize,
 }
 
 /// Bytes that are not a message, given back so that a reply can be looked for in them.
@@ -107,7 +106,6 @@ impl Envelope<'_, RawHead<'_>> {
     /// Sorts everything but results, which keep the text.
     fn sort(&self, size: usize) -> serde_json::Result<Incoming> {
         let value = |part: &RawValue| serde_json::from_str::<Value>(part.get());
-        let params = || self.params.map_or(Ok(Value::Null), value);
         let id = self.id.filter(|id| id.get() != "null");
         Ok(match (self.method.as_deref(), id, self.error) {
             // A log record has an `error` too, but not beside the id of a request of ours.
@@ -120,17 +118,16 @@ impl Envelope<'_, RawHead<'_>> {
                 return Err(serde::de::Error::custom(empty));
             }
             (None, ..) => Incoming::Ignored,
-            (Some(method), Some(id), _) => Incoming::Request {
-                id: value(id)?,
-                method: method.to_owned(),
-                params: params()?,
-                size,
+            (Some(method), id, _) => match self.params.map_or(Ok(Value::Null), value) {
+                // No call depends on a notification, so one that cannot be read fails none.
+                Err(_) if id.is_none() => Incoming::Ignored,
+                params => Incoming::FromServer(ServerMessage {
+                    id: id.map(value).transpose()?,
+                    method: method.to_owned(),
+                    params: params?,
+                    size,
+                }),
             },
-            // No call depends on a notification, so one that cannot be read fails none.
-            (Some(method), None, _) => params().map_or(Incoming::Ignored, |params| {
-                let method = method.to_owned();
-                Incoming::Notification { method, params }
-            }),
         })
     }
 }

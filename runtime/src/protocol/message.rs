@@ -3,8 +3,10 @@
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::envelope::{Envelope, write_request, write_response};
+use super::envelope::Envelope;
 use super::{RpcError, code};
+
+const OPENING: &str = r#"{"jsonrpc":"2.0""#;
 
 /// A JSON-RPC message. Parameters that are absent are null.
 #[derive(Debug, Clone, PartialEq)]
@@ -96,24 +98,28 @@ impl Message {
 
 /// The text of a request. Null parameters are left out.
 pub fn request(id: &Value, method: &str, params: &Value) -> String {
-    write(Some(id), method, params)
+    write(&format!(r#","id":{id}"#), method, params)
 }
 
 /// The text of a notification. Null parameters are left out.
 pub fn notification(method: &str, params: &Value) -> String {
-    write(None, method, params)
+    write("", method, params)
 }
 
 /// The text of a response, from the JSON text of its result or from an error.
 pub fn response(id: &Value, outcome: Result<&str, &RpcError>) -> String {
-    let id = id.to_string();
+    // `concat` copies a result once, however large.
+    let write = |key, json: &str| [OPENING, r#","id":"#, &id.to_string(), key, json, "}"].concat();
     match outcome {
-        Ok(result) => write_response(&id, "result", result),
-        Err(error) => write_response(&id, "error", &serde_json::json!(error).to_string()),
+        Ok(result) => write(r#","result":"#, result),
+        Err(error) => write(r#","error":"#, &serde_json::json!(error).to_string()),
     }
 }
 
-fn write(id: Option<&Value>, method: &str, params: &Value) -> String {
-    let json = write_request(id, method, Some(params).filter(|it| !it.is_null()));
-    String::from_utf8(json).expect("JSON is UTF-8")
+fn write(id: &str, method: &str, params: &Value) -> String {
+    let method = Value::from(method);
+    match params {
+        Value::Null => format!(r#"{OPENING}{id},"method":{method}}}"#),
+        _ => format!(r#"{OPENING}{id},"method":{method},"params":{params}}}"#),
+    }
 }

@@ -17,7 +17,6 @@ mod error;
 pub mod header;
 mod incoming;
 mod message;
-mod outgoing;
 mod repair;
 
 pub(crate) use arguments::Arguments;
@@ -25,9 +24,8 @@ pub(crate) use envelope::integer;
 pub use error::RpcError;
 #[cfg(any(feature = "stdio", feature = "http"))]
 pub(crate) use incoming::too_large;
-pub(crate) use incoming::{Incoming, Unreadable};
+pub(crate) use incoming::{Incoming, ServerMessage, Unreadable};
 pub use message::{Message, Rejection, notification, request, response};
-pub(crate) use outgoing::{Meta, OutgoingRequest, Params, SenderMeta};
 
 /// The revisions of the protocol that are spoken.
 pub mod version {

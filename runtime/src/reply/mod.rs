@@ -3,6 +3,7 @@
 mod content;
 mod embedded;
 mod failure;
+mod in_error;
 mod lenient;
 mod message;
 mod nesting;

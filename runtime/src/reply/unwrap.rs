@@ -20,9 +20,10 @@ use super::{Reply, lenient};
 const MOST_LAYERS: usize = 4;
 
 /// How the wanted value relates to the result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Boxing {
     /// It is the result.
+    #[default]
     Bare,
     /// It is under `result`, as the output schema says.
     Boxed,

@@ -13,7 +13,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::channel::{Channel, Exchange, Sender, Sending};
 use crate::error::{Recovery, chain};
-use crate::protocol::OutgoingRequest;
+use crate::request::OutgoingRequest;
 use crate::server::BoxError;
 use crate::{Error, ErrorKind, background};
 

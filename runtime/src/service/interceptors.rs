@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 
+use super::answered::Answered;
 use super::send::send;
 use super::state::{CallState, Wait};
 use crate::request::{Caller, Hints, Outcome};
@@ -49,21 +50,13 @@ fn run_from(index: usize, state: Arc<CallState>, request: Request) -> Outcome {
 
 /// Gives the outcome as the caller would get it.
 async fn send_for_interceptor(state: Arc<CallState>, request: Request) -> Result<Reply, Error> {
-    state.wait_for(Wait::Turn);
     let tool = request.tool();
     let outcome = send(&state, &request).await.and_then(|reply| {
         // The interceptor may send it again, and that may fail unsent.
         state.note_run();
-        let answered = state.answered(&reply, tool.as_deref());
-        answered.check().and_then(|()| answered.raw())
+        Answered::check(&reply, &state, tool.as_deref())?.raw()
     });
     state.wait_for(Wait::Interceptor);
-    outcome.map_err(|error| {
-        let error = error.masked(&state.context.secrets);
-        let error = error.with_server(&state.server.name);
-        match tool {
-            Some(tool) => error.with_tool(tool),
-            None => error,
-        }
-    })
+    let outcome = outcome.map_err(|error| error.masked(&state.context.secrets));
+    outcome.map_err(|error| error.of_call(&state.server.name, tool.as_deref()))
 }

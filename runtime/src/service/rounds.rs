@@ -5,8 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::answers::answer;
-use super::request::{RequestSender, Sent};
+use super::attempts::Attempts;
 use super::state::Wait;
 use super::tasks;
 use crate::{Backoff, Error, ErrorKind, Reply, background};
@@ -24,15 +23,15 @@ struct InputRequired {
 }
 
 /// Goes on from a reply that is not the server's last word.
-pub(super) async fn go_on(sender: RequestSender<'_>, mut reply: Reply) -> Result<Reply, Error> {
-    let (attempts, state) = (sender.attempts, sender.attempts.state);
+pub(super) async fn go_on(attempts: &Attempts<'_>, mut reply: Reply) -> Result<Reply, Error> {
+    let state = attempts.state;
     let fault = |message: String| Err(Error::new(ErrorKind::Protocol, message));
     state.note_run();
     let (mut input_rounds, mut idle_rounds) = (1, 0);
     loop {
         let round: InputRequired = match reply.result_type() {
             None => return Ok(reply),
-            Some("task") => return tasks::finish(sender, &reply).await,
+            Some("task") => return tasks::finish(attempts, &reply).await,
             Some("input_required") => reply.parse()?,
             Some(other) => return fault(format!("its result has the unknown type {other:?}")),
         };
@@ -45,8 +44,7 @@ pub(super) async fn go_on(sender: RequestSender<'_>, mut reply: Reply) -> Result
             }
             Some(requests) => {
                 input_rounds += 1;
-                let answers = answer(attempts, requests).await?;
-                added.insert("inputResponses".into(), answers.into());
+                added.insert("inputResponses".into(), attempts.answer(requests).await?);
             }
             // With no state either, the same request again would only start the work again.
             None if round.request_state.is_null() => {
@@ -61,7 +59,6 @@ pub(super) async fn go_on(sender: RequestSender<'_>, mut reply: Reply) -> Result
         if !round.request_state.is_null() {
             added.insert("requestState".into(), round.request_state);
         }
-        let (Sent::Plain(next) | Sent::AsTask(next)) = sender.send(Some(&added)).await?;
-        reply = next;
+        (reply, _) = attempts.send(Some(&added)).await?;
     }
 }

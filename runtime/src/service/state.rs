@@ -5,46 +5,67 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Answered, CallOptions};
+use serde_json::Value;
+
 use crate::channel::CallContext;
 use crate::handlers::{Handlers, ProgressQueue};
-use crate::pool::PoolHandle;
-use crate::{Error, ErrorKind, Reply, Server, background};
+use crate::pool::{Checkout, PoolHandle};
+use crate::protocol::List;
+use crate::reply::Boxing;
+use crate::{Error, ErrorKind, Server, background};
 
-/// What a call can be waiting for.
-#[derive(Clone, Copy)]
-pub(super) enum Wait {
-    Turn,
-    Interceptor,
-    Connection,
-    Reply,
-    Answer,
-    LastRound,
-    Task,
+/// Makes [`Wait`] and [`WAITS`] from one list, so that a `Wait` indexes its own words.
+macro_rules! waits {
+    ($($name:ident: $words:literal,)*) => {
+        /// What a call can be waiting for.
+        pub(super) enum Wait { $($name,)* }
+
+        const WAITS: &[&str] = &[$($words,)*];
+    };
 }
 
-/// Each [`Wait`] in words, in the same order.
-const WAITS: [&str; 7] = [
-    "its turn",
-    "an interceptor",
-    "the connection to open",
-    "the server's reply",
-    "an answer to the server's question",
-    "the server's last round",
-    "the server's task to finish",
-];
+waits! {
+    Turn: "its turn",
+    Interceptor: "an interceptor",
+    Connection: "the connection to open",
+    Reply: "the server's reply",
+    Answer: "an answer to the server's question",
+    LastRound: "the server's last round",
+    Task: "the server's task to finish",
+}
+
+#[derive(Default)]
+pub(crate) struct CallOptions {
+    pub(crate) timeout: Option<Duration>,
+    /// The time that the server has to start is added to the deadline.
+    pub(crate) allows_for_connecting: bool,
+    pub(crate) retries: Option<u32>,
+    pub(crate) is_safe_to_repeat: Option<bool>,
+    /// The request's hints came with it, and were not looked up for an interceptor.
+    pub(crate) has_own_hints: bool,
+    /// The tool is known to have no arguments that are repeated in headers.
+    pub(crate) lacks_header_arguments: bool,
+    /// What a modern request announces, in place of the capabilities that the handlers give.
+    pub(crate) capabilities: Option<Value>,
+    /// The caller sees interim results through by itself.
+    pub(crate) passes_through: bool,
+    /// The list that is read to its end.
+    pub(crate) list: Option<List>,
+    pub(crate) boxing: Boxing,
+    /// Where the server's reports go, if anyone listens.
+    pub(crate) progress: Option<Arc<ProgressQueue>>,
+    /// They move to the [`CallContext`] when the call starts.
+    pub(crate) handlers: Handlers,
+}
 
 pub(super) struct CallState {
     pub(super) handle: PoolHandle,
     pub(super) server: Arc<Server>,
     pub(super) options: CallOptions,
     pub(super) context: Arc<CallContext>,
-    pub(super) progress: Option<Arc<ProgressQueue>>,
     pub(super) timeout: Duration,
     pub(super) deadline: Instant,
-    /// A request is with the server now.
-    pub(super) is_sent: AtomicBool,
-    /// An earlier one was, and may have had its effect.
+    /// An earlier request of this call reached the server, and may have had its effect.
     has_run: AtomicBool,
     /// A [`Wait`].
     waiting_for: AtomicU8,
@@ -53,30 +74,41 @@ pub(super) struct CallState {
 impl CallState {
     pub(super) fn new(
         handle: PoolHandle,
-        options: CallOptions,
-        handlers: Handlers,
-        progress: Option<Arc<ProgressQueue>>,
+        mut options: CallOptions,
         started: Instant,
     ) -> Result<Self, Error> {
-        super::start_background()?;
+        // The call's timer needs the thread too.
+        background::start().map_err(|error| {
+            let message = format!("cannot start the thread for connections: {error}");
+            Error::new(ErrorKind::Connect, message).with_source(error)
+        })?;
         let server = Arc::clone(handle.pool.server()?);
         let mut timeout = options.timeout.unwrap_or(server.options.timeout());
         if options.allows_for_connecting {
             timeout = timeout.saturating_add(server.options.connect_timeout());
         }
-        let secrets = Arc::default();
+        let context = Arc::new(CallContext {
+            handlers: std::mem::take(&mut options.handlers),
+            ..CallContext::default()
+        });
         Ok(Self {
             handle,
             server,
             options,
-            context: Arc::new(CallContext { handlers, secrets }),
-            progress,
+            context,
             timeout,
             deadline: background::deadline_after(started, timeout),
-            is_sent: AtomicBool::new(false),
             has_run: AtomicBool::new(false),
             waiting_for: AtomicU8::new(Wait::Turn as u8),
         })
+    }
+
+    /// Waits for the call's turn on one of its caller's sessions.
+    pub(super) async fn check_out(&self) -> Result<Checkout, Error> {
+        self.wait_for(Wait::Turn);
+        let checkout = self.handle.check_out(self.deadline).await?;
+        (self.context.secrets).inherit(&checkout.identity().context.secrets);
+        Ok(checkout)
     }
 
     /// `work` is borrowed, since this future would otherwise hold two copies of it.
@@ -85,14 +117,9 @@ impl CallState {
         work: Pin<&mut (impl Future<Output = Result<T, Error>> + ?Sized)>,
     ) -> Result<T, Error> {
         let logins = &self.handle.pool.state.logins;
-        tokio::select! {
-            biased;
-            outcome = work => outcome,
-            () = logins.expiry(self.deadline, self.timeout) => {
-                let error = self.timed_out(self.timeout);
-                Err(error.with_may_have_run(self.may_have_run()))
-            }
-        }
+        let outcome = logins.until(self.deadline, self.timeout, work).await;
+        outcome
+            .ok_or_else(|| (self.timed_out(self.timeout)).with_may_have_run(self.may_have_run()))?
     }
 
     /// Says what a timeout from now on would have been waiting for.
@@ -111,15 +138,6 @@ impl CallState {
     }
 
     pub(super) fn may_have_run(&self) -> bool {
-        self.has_run.load(Ordering::Relaxed) || self.is_sent.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn answered<'a>(&'a self, reply: &'a Reply, tool: Option<&'a str>) -> Answered<'a> {
-        Answered {
-            reply,
-            server: &self.server.name,
-            tool,
-            secrets: &self.context.secrets,
-        }
+        self.has_run.load(Ordering::Relaxed) || self.context.is_sent.load(Ordering::Relaxed)
     }
 }

@@ -6,15 +6,12 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::answers::answer;
-use super::request::{RequestSender, request_on};
-use super::retries::Attempts;
+use super::attempts::Attempts;
 use super::state::Wait;
 use crate::channel::Purpose;
-use crate::protocol::OutgoingRequest;
-use crate::session::Session;
+use crate::session::OpenSession;
 use crate::{Error, ErrorKind, Reply, background};
 
 const DEFAULT_POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -53,9 +50,9 @@ impl Task {
 }
 
 /// Sees through a task of the modern extension, whose polls bring its questions and its result.
-pub(super) async fn finish(sender: RequestSender<'_>, created: &Reply) -> Result<Reply, Error> {
+pub(super) async fn finish(attempts: &Attempts<'_>, created: &Reply) -> Result<Reply, Error> {
     let mut task: Task = created.parse()?;
-    let mut poller = Poller::new(sender, &task).await?;
+    let mut poller = Poller::new(attempts, &task).await?;
     let mut answered = HashSet::new();
     // A task that is born finished has its result only in the answer to a poll.
     loop {
@@ -67,9 +64,9 @@ pub(super) async fn finish(sender: RequestSender<'_>, created: &Reply) -> Result
         // A poll may repeat a question whose answer is still on its way.
         requests.retain(|key, _| answered.insert(key.clone()));
         if !requests.is_empty() {
-            let answers = answer(sender.attempts, requests).await?;
-            let added = Map::from_iter([("inputResponses".into(), answers.into())]);
-            poller.request("tasks/update", Some(&added)).await?;
+            let answers = attempts.answer(requests).await?;
+            let params = json!({ "taskId": poller.id, "inputResponses": answers });
+            attempts.follow_up("tasks/update", params).await?;
         }
     }
     poller.session = None;
@@ -80,53 +77,49 @@ pub(super) async fn finish(sender: RequestSender<'_>, created: &Reply) -> Result
 }
 
 /// Sees through a task of revision 2025-11-25, whose questions and result come with `tasks/result`.
-pub(super) async fn finish_legacy(sender: RequestSender<'_>, reply: Reply) -> Result<Reply, Error> {
+pub(super) async fn finish_legacy(attempts: &Attempts<'_>, reply: Reply) -> Result<Reply, Error> {
     #[derive(Deserialize)]
     struct Created {
         task: Option<Task>,
     }
 
-    sender.attempts.state.note_run();
+    attempts.state.note_run();
     // A server may refuse the call, or answer it at once.
     let Some(mut task) = reply.parse::<Created>()?.task else {
         return Ok(reply);
     };
-    let mut poller = Poller::new(sender, &task).await?;
+    let mut poller = Poller::new(attempts, &task).await?;
     while !task.has_ended() && task.status != "input_required" {
         task = poller.poll_after(&task).await?;
     }
     let outcome = match &*task.status {
         "cancelled" => Err(task.failure()),
-        "failed" => match poller.request("tasks/result", None).await {
+        "failed" => match poller.ask("tasks/result").await {
             // Some servers keep no result of a failed task, only its message.
             Err(_) if task.status_message.is_some() => Err(task.failure()),
             outcome => outcome,
         },
-        _ => poller.request("tasks/result", None).await,
+        _ => poller.ask("tasks/result").await,
     };
     poller.session = None;
     outcome
 }
 
 struct Poller<'a> {
-    attempts: Attempts<'a>,
-    /// The call's own, which may say who is asking.
-    headers: &'a [(String, String)],
+    attempts: &'a Attempts<'a>,
     id: String,
     interval: Duration,
     /// Where the task is cancelled if this is dropped. `None` once it has ended.
-    session: Option<Arc<Session>>,
+    session: Option<Arc<OpenSession>>,
 }
 
 impl<'a> Poller<'a> {
-    async fn new(sender: RequestSender<'a>, task: &Task) -> Result<Self, Error> {
-        let attempts = sender.attempts;
+    async fn new(attempts: &'a Attempts<'a>, task: &Task) -> Result<Self, Error> {
         Ok(Self {
             attempts,
-            headers: sender.request.outgoing(None).headers[0],
             id: task.task_id.clone(),
             interval: DEFAULT_POLL_INTERVAL,
-            session: Some(attempts.checkout.session().await?),
+            session: Some(attempts.checkout.slot().session().await?),
         })
     }
 
@@ -138,22 +131,12 @@ impl<'a> Poller<'a> {
             self.attempts.state.wait_for(Wait::Task);
             background::sleep(self.interval).await;
         }
-        self.request("tasks/get", None).await?.parse()
+        self.ask("tasks/get").await?.parse()
     }
 
-    async fn request(
-        &self,
-        method: &str,
-        added: Option<&Map<String, Value>>,
-    ) -> Result<Reply, Error> {
-        let state = self.attempts.state;
-        let mut request = OutgoingRequest::new(method);
-        request.params.name = Some(&self.id);
-        request.params.added = added;
-        request.headers[0] = self.headers;
-        let attempt =
-            |session: Arc<Session>| async move { request_on(&session, state, request).await };
-        self.attempts.run(true, attempt).await
+    async fn ask(&self, method: &str) -> Result<Reply, Error> {
+        let params = json!({ "taskId": self.id });
+        self.attempts.follow_up(method, params).await
     }
 }
 
@@ -162,12 +145,10 @@ impl Drop for Poller<'_> {
         let Some(session) = self.session.take() else {
             return;
         };
-        let (id, headers) = (std::mem::take(&mut self.id), self.headers.to_vec());
+        let params = json!({ "taskId": self.id });
+        let request = self.attempts.request.follow_up("tasks/cancel", params);
         background::spawn(async move {
-            let mut request = OutgoingRequest::new("tasks/cancel");
-            request.params.name = Some(&id);
-            request.headers[0] = &headers;
-            let cancelling = session.peer.request(request, Purpose::Internal, None);
+            let cancelling = (session.peer).request(session.outgoing(&request), Purpose::Internal);
             background::within(CANCEL_WAIT, cancelling).await;
         });
     }

@@ -6,9 +6,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::Identity;
-use crate::handlers::{Handlers, elicit, sample};
-use crate::protocol::{self, RpcError, code, version};
-use crate::{Capability, Error, ErrorKind};
+use crate::handlers::{Handlers, elicit, level_that_tracing_wants, sample};
+use crate::protocol::{self, RpcError, code, meta, version};
+use crate::request::SenderMeta;
+use crate::{Capability, Error, ErrorKind, LogLevel};
 
 /// What is escaped in the path of a `file:` URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -51,6 +52,28 @@ impl Identity {
             offer["extensions"] = json!({ protocol::TASKS_EXTENSION: {} });
         }
         offer
+    }
+
+    pub(super) fn client_info(&self) -> Value {
+        let (name, version) = self.options().client_info();
+        json!({ "name": name, "version": version })
+    }
+
+    /// What a modern request says of its sender.
+    pub(super) fn request_meta(&self, call: Option<&Handlers>) -> SenderMeta {
+        let mut handlers = call.into_iter().chain([&self.options().handlers]);
+        let log_level = match handlers.any(|it| it.log.is_some()) {
+            true => Some(LogLevel::Debug),
+            false => level_that_tracing_wants(),
+        };
+        let capabilities = self.capabilities(version::MODERN, call);
+        let mut entries = vec![
+            (meta::PROTOCOL_VERSION, json!(version::MODERN)),
+            (meta::CLIENT_INFO, self.client_info()),
+            (meta::CLIENT_CAPABILITIES, capabilities),
+        ];
+        entries.extend(log_level.map(|level| (meta::LOG_LEVEL, json!(level))));
+        SenderMeta::new(entries)
     }
 
     /// Answers a server's request, whether it came as a message or inside a result.

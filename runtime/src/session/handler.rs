@@ -11,7 +11,7 @@ use tokio::sync::{oneshot, watch};
 use super::Identity;
 use crate::background::lock;
 use crate::channel::{CallContext, Exchange, Listener, Peer, Sender};
-use crate::protocol::{self, RpcError, Topic, code};
+use crate::protocol::{self, RpcError, ServerMessage, Topic, code};
 use crate::{LogMessage, Progress};
 
 /// Requests beyond this many are refused, and beyond twice as many they get no answer at all.
@@ -109,14 +109,27 @@ fn contain_panic(handler: impl FnOnce()) {
 }
 
 impl Listener for Arc<Handler> {
-    fn notification(&self, method: &str, params: Value, call: Option<Arc<CallContext>>) {
+    fn message(&self, mut message: ServerMessage, call: Option<Arc<CallContext>>) {
+        match message.id.take() {
+            Some(id) => self.request(id, message, call),
+            None => self.notification(&message.method, message.params, call.as_deref()),
+        }
+    }
+
+    fn session_expired(&self) {
+        Topic::ALL.into_iter().for_each(|it| self.mark_stale(it));
+    }
+}
+
+impl Handler {
+    fn notification(&self, method: &str, params: Value, call: Option<&CallContext>) {
         match method {
             "notifications/progress" => {
                 if let Some((token, report)) = Progress::from_json(&params) {
                     self.identity.report_progress(token, report);
                 }
             }
-            "notifications/message" => self.log(params, call.as_deref()),
+            "notifications/message" => self.log(params, call),
             "notifications/cancelled" => {
                 let key = params["requestId"].to_string();
                 lock(&self.open_requests).cancellers.remove(&key);
@@ -134,11 +147,9 @@ impl Listener for Arc<Handler> {
     }
 
     fn request(
-        &self,
+        self: &Arc<Self>,
         id: Value,
-        method: String,
-        params: Value,
-        size: usize,
+        request: ServerMessage,
         call: Option<Arc<CallContext>>,
     ) {
         let peer = self.peer.get();
@@ -151,11 +162,9 @@ impl Listener for Arc<Handler> {
             return;
         }
         let has_room = open.count < MAX_OPEN_REQUESTS
-            && open.bytes + size <= self.identity.options().max_message_bytes;
-        let (size, request) = match has_room {
-            true => (size, Some((method, params))),
-            false => (0, None),
-        };
+            && open.bytes + request.size <= self.identity.options().max_message_bytes;
+        let request = has_room.then_some(request);
+        let size = request.as_ref().map_or(0, |request| request.size);
         let (key, (canceller, cancelled)) = (id.to_string(), oneshot::channel());
         open.count += 1;
         open.bytes += size;
@@ -166,7 +175,7 @@ impl Listener for Arc<Handler> {
         exchange.spawn(async move {
             let answering = async {
                 let full = || RpcError::new(code::INTERNAL_ERROR, "too many requests are open");
-                let (method, params) = request.ok_or_else(full)?;
+                let ServerMessage { method, params, .. } = request.ok_or_else(full)?;
                 let handlers = call.as_ref().map(|call| &call.handlers);
                 (open.handler.identity)
                     .answer(&method, params, handlers)
@@ -181,10 +190,6 @@ impl Listener for Arc<Handler> {
             let _ = sender.send_message(response).await;
             drop(open);
         });
-    }
-
-    fn session_expired(&self) {
-        Topic::ALL.into_iter().for_each(|it| self.mark_stale(it));
     }
 }
 

@@ -2,14 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Identity;
 use crate::channel::{Peer, Purpose};
 use crate::error::Recovery;
-use crate::protocol::{OutgoingRequest, Topic, code, meta, version};
+use crate::protocol::{Topic, code, meta, version};
+use crate::request::OutgoingRequest;
 use crate::server::Target;
-use crate::{Era, Error, ErrorKind, ServerInfo, background};
+use crate::{Era, Error, ErrorKind, Request, ServerInfo, background};
+
+const DISCOVER: &str = "server/discover";
 
 /// How long a child may leave the probe unanswered before we ask whether it is awake at all, and
 /// then how long the probe may lag behind that answer.
@@ -88,13 +91,10 @@ pub(super) struct Handshake<'a> {
 impl Handshake<'_> {
     /// Opens a modern session.
     pub(super) async fn discover(&self) -> Result<Greeting, Error> {
-        let meta = self.identity.request_meta(None);
-        let mut request = OutgoingRequest::new("server/discover");
-        request.params.meta.sender = Some(&meta);
-        let result = match self.ask(&request).await {
+        let result = match self.ask(DISCOVER, Value::Null, Purpose::Handshake).await {
             // The specification has a client try again with a revision that the refusal lists.
             Err(error) if supported_by(&error).contains(&version::MODERN) => {
-                self.ask(&request).await?
+                self.ask(DISCOVER, Value::Null, Purpose::Handshake).await?
             }
             outcome => outcome?,
         };
@@ -134,8 +134,7 @@ impl Handshake<'_> {
     /// slow to start.
     async fn is_awake_but_silent(&self) {
         background::sleep(SILENCE).await;
-        let ping = OutgoingRequest::new("ping");
-        let _answered_or_refused = self.peer.request(ping, Purpose::Probe, None).await;
+        let _answered_or_refused = self.ask("ping", Value::Null, Purpose::Probe).await;
         background::sleep(SILENCE).await;
     }
 
@@ -164,10 +163,11 @@ impl Handshake<'_> {
             background::within(SERVER_STREAM_WAIT, opening).await;
         }
         if options.handlers.log.is_some() && greeting.has("logging") {
-            let params = object(json!({ "level": "debug" }));
-            let mut request = OutgoingRequest::new("logging/setLevel");
-            request.params.added = Some(&params);
-            let setting = self.peer.request(request, Purpose::Probe, None);
+            let setting = self.ask(
+                "logging/setLevel",
+                json!({ "level": "debug" }),
+                Purpose::Probe,
+            );
             background::within(COURTESY_WAIT, setting).await;
         }
         Ok(greeting)
@@ -184,14 +184,12 @@ impl Handshake<'_> {
             }
             let capabilities = self.identity.capabilities(revision, None);
             let has_new_capability = capabilities.get("elicitation").is_some();
-            let params = object(json!({
+            let params = json!({
                 "protocolVersion": revision,
                 "capabilities": capabilities,
                 "clientInfo": self.identity.client_info(),
-            }));
-            let mut request = OutgoingRequest::new("initialize");
-            request.params.added = Some(&params);
-            let error = match self.ask(&request).await {
+            });
+            let error = match self.ask("initialize", params, Purpose::Handshake).await {
                 Ok(result) => return Ok((result, revision)),
                 Err(error) => error,
             };
@@ -210,8 +208,11 @@ impl Handshake<'_> {
         Err(first_refusal.expect("the first revision is always tried"))
     }
 
-    async fn ask(&self, request: &OutgoingRequest<'_>) -> Result<Value, Error> {
-        match self.peer.request(*request, Purpose::Handshake, None).await {
+    async fn ask(&self, method: &str, params: Value, purpose: Purpose) -> Result<Value, Error> {
+        let request = Request::of(method, params);
+        let meta = (method == DISCOVER).then(|| self.identity.request_meta(None));
+        let outgoing = OutgoingRequest::new(&request, meta.as_ref());
+        match self.peer.request(outgoing, purpose).await {
             Ok(reply) => reply.parse(),
             Err(error) if error.code().is_some() && error.status().is_none() => {
                 let error = error.context("the handshake was refused");
@@ -232,11 +233,4 @@ fn supported_by(error: &Error) -> Vec<&str> {
 fn texts(list: &Value) -> Vec<&str> {
     let items = list.as_array().into_iter().flatten();
     items.filter_map(Value::as_str).collect()
-}
-
-pub(super) fn object(json: Value) -> Map<String, Value> {
-    match json {
-        Value::Object(fields) => fields,
-        _ => Map::new(),
-    }
 }

@@ -3,15 +3,15 @@
 //! This is for a stream that all calls share, where one stuck call can block every later one.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use tokio::sync::Notify;
+use serde_json::Value;
 
-use super::{Session, SessionPeer};
+use super::Session;
 use crate::channel::Purpose;
 use crate::error::Recovery;
-use crate::protocol::{List, OutgoingRequest};
+use crate::protocol::List;
 use crate::{Error, ErrorKind, background};
 
 /// How long a server may go on with a call that was dropped before its deadline.
@@ -24,32 +24,25 @@ const LONGEST_GRACE: Duration = Duration::from_secs(5);
 /// When a ping has had no answer for this long, a request that every server knows follows it.
 const PING_WAIT: Duration = Duration::from_millis(500);
 
-#[derive(Default)]
-pub(super) struct Health {
-    /// Every call looks at this, so it takes no lock.
-    is_probing: AtomicBool,
-    probe_ended: Notify,
-}
-
 impl Session {
     /// Probes the server, after a call with this deadline and timeout was given up.
     ///
     /// A server that does not answer, and has no live call, is stuck, and its session is ended.
-    pub(crate) fn check_health(&self, deadline: Instant, timeout: Duration) {
+    pub(crate) fn check_health(self: &Arc<Self>, deadline: Instant, timeout: Duration) {
         // Under `reconnect = false` the server's state is worth more than its speed.
-        let is_replaceable = self.peer.identity.options().reconnect;
-        if self.peer.is_streamable_http
+        let is_replaceable = self.identity.options().reconnect;
+        if self.is_streamable_http
             || !is_replaceable
-            || self.health.is_probing.swap(true, Ordering::AcqRel)
+            || self.is_probing.swap(true, Ordering::AcqRel)
         {
             return;
         }
         let grace = (timeout / 2).clamp(SHORTEST_GRACE, LONGEST_GRACE);
         let now = Instant::now();
         let mut verdict_at = deadline.clamp(now, now + DROPPED_CALL_WAIT) + grace;
-        let (peer, health) = (Arc::clone(&self.peer), Arc::clone(&self.health));
+        let session = Arc::clone(self);
         background::spawn(async move {
-            let exchange = &peer.channel.exchange;
+            let exchange = &session.peer.exchange;
             let is_stuck = async {
                 loop {
                     let results = exchange.results();
@@ -64,26 +57,26 @@ impl Session {
             };
             tokio::select! {
                 biased;
-                () = probe(&peer) => {}
+                () = probe(&session) => {}
                 () = is_stuck => {
-                    let server = &peer.identity.server().name;
+                    let server = &session.identity.server().name;
                     tracing::warn!(server, "the server has stopped answering, and is replaced");
                     let error = Error::new(ErrorKind::Transport, "the server stopped answering");
                     exchange.end(error.with_recovery(Recovery::Reconnect));
                 }
             }
-            health.is_probing.store(false, Ordering::Release);
-            health.probe_ended.notify_waiters();
+            session.is_probing.store(false, Ordering::Release);
+            session.probe_ended.notify_waiters();
         });
     }
 
     pub(crate) fn is_being_checked(&self) -> bool {
-        self.health.is_probing.load(Ordering::Acquire)
+        self.is_probing.load(Ordering::Acquire)
     }
 
     /// Ends when the server has answered, or the session has been ended.
     pub(crate) async fn checked(&self) {
-        let ended = self.health.probe_ended.notified();
+        let ended = self.probe_ended.notified();
         if self.is_being_checked() {
             ended.await;
         }
@@ -91,8 +84,8 @@ impl Session {
 }
 
 /// Ends with any answer. A refusal too shows that the server is alive.
-async fn probe(peer: &SessionPeer) {
-    let ask = |method| peer.request(OutgoingRequest::new(method), Purpose::Probe, None);
+async fn probe(session: &Session) {
+    let ask = |method| session.ask(method, Value::Null, Purpose::Probe);
     let list = async {
         background::sleep(PING_WAIT).await;
         ask(List::TOOLS.method).await

@@ -11,7 +11,7 @@ use crate::handlers::ProgressQueue;
 use crate::protocol::Topic;
 use crate::request::Hints;
 use crate::server::Options;
-use crate::transport::{Context, Logins};
+use crate::transport::{Logins, TransportContext};
 use crate::{Era, Progress, Server};
 
 /// What is known about a server, whoever is calling it.
@@ -43,7 +43,7 @@ impl ServerState {
 
 /// What the sessions of one identity share: the program's own, or one end user's.
 pub(crate) struct Identity {
-    pub(crate) context: Arc<Context>,
+    pub(crate) context: Arc<TransportContext>,
     pub(crate) state: Arc<ServerState>,
     /// What its last listing said of each tool.
     pub(super) hints: Mutex<HashMap<String, Hints>>,
@@ -64,7 +64,11 @@ impl Identity {
         user: Option<Arc<str>>,
     ) -> Self {
         Self {
-            context: Arc::new(Context::new(server, Arc::clone(&state.logins), user)),
+            context: Arc::new(TransportContext::new(
+                server,
+                Arc::clone(&state.logins),
+                user,
+            )),
             state,
             hints: Mutex::default(),
             progress: Mutex::default(),

@@ -1,21 +1,19 @@
-//! What calls need to know of the server's tools, from one listing that they all share.
+//! Keeps one listing of the server's tools, which all calls share.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use futures::future::{BoxFuture, Shared};
+use serde_json::Value;
 
-use super::{Session, SessionPeer, verify};
+use super::listed::{ListedTool, Listing, Outcome, SharedListing};
+use super::{Session, verify};
 use crate::background::{self, lock};
 use crate::channel::Purpose;
 use crate::error::Recovery;
 use crate::protocol::header::HeaderArgument;
-use crate::protocol::{List, OutgoingRequest, Topic};
-#[cfg(feature = "validate")]
-use crate::validate::ArgumentValidator;
-use crate::{Error, ErrorKind, Manifest, Tool, Verify};
+use crate::protocol::{List, Topic};
+use crate::{Error, ErrorKind, Manifest, Request, Tool, Verify};
 
 /// How long after a listing began a call that can do without it still waits for it.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -32,47 +30,19 @@ pub(crate) struct Needs {
     pub(crate) is_required: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct ListedTool {
-    pub(crate) header_arguments: Vec<HeaderArgument>,
-    /// It can be called only as a task of revision 2025-11-25.
-    pub(crate) needs_task: bool,
-    #[cfg(feature = "validate")]
-    pub(crate) validator: Option<ArgumentValidator>,
-}
-
-#[derive(Default)]
-struct Listing {
-    tools: HashMap<String, Arc<ListedTool>>,
-    /// The tools that no longer match the manifest, and how.
-    broken: HashMap<String, String>,
-}
-
-type Outcome = Result<Arc<Listing>, Error>;
-
-/// A listing that is under way or over. It runs in the background, and so outlives its first caller.
-#[derive(Clone)]
-pub(super) struct SharedListing {
-    /// The handler's count of changes when it began.
-    generation: u64,
-    began: Instant,
-    /// With the time when it ended.
-    outcome: Shared<BoxFuture<'static, (Outcome, Instant)>>,
-}
-
 impl Session {
     /// Does what must come before a call of `tool`, and gives its listing if that was needed.
     pub(crate) async fn prepare(
-        &self,
+        self: &Arc<Self>,
         tool: &str,
         needs: Needs,
     ) -> Result<Option<Arc<ListedTool>>, Error> {
         self.subscribe_if_wanted().await;
-        let (peer, verify) = (&self.peer, self.peer.identity.options().verify);
+        let verify = self.identity.options().verify;
         let is_required = needs.is_required || verify == Some(Verify::Deny);
         let is_useful = verify.is_some()
-            || (needs.header_arguments && peer.sends_header_arguments())
-            || peer.greeting.has_legacy_tasks();
+            || (needs.header_arguments && self.sends_header_arguments())
+            || self.greeting.has_legacy_tasks();
         if !is_required && !is_useful {
             return Ok(None);
         }
@@ -89,20 +59,31 @@ impl Session {
         }
     }
 
-    /// Starts the listing that verifies the tools, which logs what it finds.
-    pub(super) async fn verify_tools(&self) {
-        self.subscribe_if_wanted().await;
-        self.current_listing(true).await;
+    /// Verifies the tools now and after each announcement, if that was asked for.
+    pub(crate) fn keep_verifying(self: &Arc<Self>) {
+        if self.identity.options().verify.is_none() {
+            return;
+        }
+        let session = Arc::clone(self);
+        let mut announcements = self.handler.tool_announcements.subscribe();
+        self.peer.exchange.spawn(async move {
+            loop {
+                session.subscribe_if_wanted().await;
+                // It logs what it finds. If it fails, the next call tries again and reports that.
+                session.current_listing(true).await;
+                let _ = announcements.changed().await;
+            }
+        });
     }
 
     /// Notes that the tools are not what we thought, though the server has not said so.
     pub(crate) fn distrust_listing(&self) {
-        self.peer.handler.mark_stale(Topic::Tools);
+        self.handler.mark_stale(Topic::Tools);
     }
 
     /// A listing that began after the last change. Gives `None` if one that is not required is slow.
-    async fn current_listing(&self, is_required: bool) -> Option<Outcome> {
-        let generation = self.peer.handler.tool_generation();
+    async fn current_listing(self: &Arc<Self>, is_required: bool) -> Option<Outcome> {
+        let generation = self.handler.tool_generation();
         loop {
             let listing = self.join_or_start_listing(generation, is_required);
             let (outcome, _) = match is_required {
@@ -118,7 +99,11 @@ impl Session {
         }
     }
 
-    fn join_or_start_listing(&self, generation: u64, is_required: bool) -> SharedListing {
+    fn join_or_start_listing(
+        self: &Arc<Self>,
+        generation: u64,
+        is_required: bool,
+    ) -> SharedListing {
         let mut latest = lock(&self.listing);
         let mut earlier = None;
         if let Some(listing) = &*latest {
@@ -138,9 +123,8 @@ impl Session {
                 return listing.clone();
             }
         }
-        let peer = Arc::clone(&self.peer);
-        let generation = peer.handler.tool_generation();
-        let outcome = async move { (list(&peer, earlier).await, Instant::now()) };
+        let (session, generation) = (Arc::clone(self), self.handler.tool_generation());
+        let outcome = async move { (list(&session, earlier).await, Instant::now()) };
         let outcome = outcome.boxed().shared();
         background::spawn(outcome.clone().map(drop));
         let listing = SharedListing {
@@ -152,36 +136,36 @@ impl Session {
     }
 }
 
-async fn list(peer: &SessionPeer, earlier: Option<Arc<Listing>>) -> Outcome {
-    let (identity, timeout) = (&peer.identity, peer.identity.options().timeout());
-    let request = OutgoingRequest::new(List::TOOLS.method);
-    let listing = peer.list(List::TOOLS, request, &Purpose::Internal);
+async fn list(session: &Session, earlier: Option<Arc<Listing>>) -> Outcome {
+    let (identity, timeout) = (&session.identity, session.identity.options().timeout());
+    let request = Request::of(List::TOOLS.method, Value::Null);
+    let listing = session.list(List::TOOLS, session.outgoing(&request), &Purpose::Internal);
     let entries = identity.context.within(timeout, listing).await;
     let entries = entries.ok_or_else(|| {
         let message = format!("timed out after {timeout:?}, waiting for the list of tools");
         Error::new(ErrorKind::Timeout, message)
     })??;
     let live = Manifest::new(entries.into_iter().filter_map(Tool::from_json).collect());
-    let listed = |tool: &Tool| (tool.name().to_owned(), Arc::new(describe(peer, tool)));
+    let listed = |tool: &Tool| (tool.name().to_owned(), Arc::new(describe(session, tool)));
     Ok(Arc::new(Listing {
         tools: live.tools().iter().map(listed).collect(),
         broken: verify::broken_tools(identity, &live, &earlier.unwrap_or_default().broken)?,
     }))
 }
 
-fn describe(peer: &SessionPeer, tool: &Tool) -> ListedTool {
+fn describe(session: &Session, tool: &Tool) -> ListedTool {
     let schema = tool
         .input_schema()
-        .filter(|_| peer.sends_header_arguments());
+        .filter(|_| session.sends_header_arguments());
     let header_arguments = schema.and_then(|schema| HeaderArgument::all_in(schema).ok());
     let execution = tool.as_json().get("execution");
     ListedTool {
         header_arguments: header_arguments.unwrap_or_default(),
-        needs_task: peer.greeting.has_legacy_tasks()
+        needs_task: session.greeting.has_legacy_tasks()
             && execution.is_some_and(|execution| execution["taskSupport"] == "required"),
         #[cfg(feature = "validate")]
-        validator: (peer.identity.options().validate_arguments)
-            .then(|| ArgumentValidator::new(tool)),
+        validator: (session.identity.options().validate_arguments)
+            .then(|| crate::ArgumentValidator::new(tool)),
     }
 }
 

@@ -7,13 +7,13 @@ use std::time::Duration;
 use mcp_bindgen_manifest::MAX_TOOLS;
 use serde_json::{Map, Value};
 
-use super::SessionPeer;
+use super::Session;
 use crate::background::{self, lock};
 use crate::channel::Purpose;
 use crate::error::Plain;
 use crate::protocol::header::HeaderArgument;
-use crate::protocol::{List, OutgoingRequest, Topic, code};
-use crate::request::Hints;
+use crate::protocol::{List, Topic, code};
+use crate::request::{Hints, OutgoingRequest};
 use crate::results::take_list;
 use crate::{Error, ErrorKind, Tool};
 
@@ -30,7 +30,7 @@ const START_UP: Duration = Duration::from_secs(2);
 const SHORTEST_TTL: Duration = Duration::from_secs(1);
 const DEFAULT_TTL: Duration = Duration::from_secs(30);
 
-impl SessionPeer {
+impl Session {
     /// Every entry, in the server's order. `request` has what the caller adds to each page's.
     pub(crate) async fn list(
         &self,
@@ -80,8 +80,8 @@ impl SessionPeer {
         let (mut added, mut empty_pages) = (Map::new(), 0);
         loop {
             let mut request: OutgoingRequest<'_> = request;
-            request.params.added = Some(&added);
-            let reply = match self.request(request, purpose.clone(), None).await {
+            request.added = Some(&added);
+            let reply = match self.peer.request(request, purpose.clone()).await {
                 Ok(reply) => reply,
                 Err(error) if self.means_no_more(list, added.get("cursor"), &error) => break,
                 Err(error) => return Err(error),
@@ -158,11 +158,11 @@ impl SessionPeer {
             false => ttl.max(SHORTEST_TTL),
         };
         let handler = Arc::clone(&self.handler);
-        let timer = background::spawn(async move {
+        let timer = self.peer.exchange.spawn(async move {
             background::sleep(ttl).await;
             handler.mark_stale(topic);
         });
-        if let Some(earlier) = lock(&self.expiries)[topic as usize].replace(timer.abort_handle()) {
+        if let Some(earlier) = lock(&self.expiries)[topic as usize].replace(timer) {
             earlier.abort();
         }
     }

@@ -1,19 +1,35 @@
 //! Opens a session, in whichever era and over whichever HTTP transport the server speaks.
 
+use std::ops::Deref;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use futures::FutureExt;
 
 use super::handler::Handler;
-use super::handshake::{Handshake, Probed};
-use super::{Greeting, Identity, Session, SessionPeer};
+use super::handshake::{Greeting, Handshake, Probed};
+use super::{Identity, Session};
 use crate::background::{Done, lock};
-use crate::channel::{Exchange, StderrTail};
+use crate::channel::{Channel, Exchange, StderrTail};
 use crate::error::Recovery;
 use crate::server::Target;
 use crate::{Era, Error, ErrorKind, transport};
+
+/// A session and its channel, which closes when this is dropped.
+pub(crate) struct OpenSession {
+    pub(crate) session: Arc<Session>,
+    pub(crate) channel: Channel,
+}
+
+impl Deref for OpenSession {
+    type Target = Arc<Session>;
+
+    fn deref(&self) -> &Arc<Session> {
+        &self.session
+    }
+}
 
 /// How a handshake begins.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +60,10 @@ impl LatestChild {
     }
 }
 
-pub(crate) async fn open(identity: &Arc<Identity>, child: &LatestChild) -> Result<Session, Error> {
+pub(crate) async fn open(
+    identity: &Arc<Identity>,
+    child: &LatestChild,
+) -> Result<OpenSession, Error> {
     identity.roots()?;
     let timeout = identity.options().connect_timeout();
     // A custom transport is the user's code.
@@ -70,7 +89,7 @@ pub(crate) async fn open(identity: &Arc<Identity>, child: &LatestChild) -> Resul
 async fn open_on_any_transport(
     identity: &Arc<Identity>,
     child: &LatestChild,
-) -> Result<Session, Error> {
+) -> Result<OpenSession, Error> {
     let (named, options) = (&identity.server().endpoint.target, identity.options());
     let other = match named {
         _ if options.detect_transport == Some(false) => None,
@@ -105,7 +124,7 @@ async fn open_in_any_era(
     identity: &Arc<Identity>,
     target: &Target,
     child: &LatestChild,
-) -> Result<Session, Error> {
+) -> Result<OpenSession, Error> {
     let is_old_transport = matches!(target, Target::Sse(_));
     let fixed = (identity.options().era).or(is_old_transport.then_some(Era::Legacy));
     let remembered = lock(&identity.state.era).filter(|&era| era == Era::Legacy);
@@ -126,7 +145,7 @@ async fn open_in_any_era(
         }
         Err(failure) => return Err(failure.error),
     };
-    *lock(&identity.state.era) = Some(session.peer.greeting.era);
+    *lock(&identity.state.era) = Some(session.greeting.era);
     Ok(session)
 }
 
@@ -135,7 +154,7 @@ async fn attempt(
     target: &Target,
     opening: Opening,
     child: &LatestChild,
-) -> Result<Session, FailedHandshake> {
+) -> Result<OpenSession, FailedHandshake> {
     let handler = Handler::new(identity);
     let exchange = Exchange::new(Arc::clone(&handler));
     let channel = transport::open(target, &identity.context, exchange).await;
@@ -145,9 +164,22 @@ async fn attempt(
     let peer = &channel.peer;
     match greet(Handshake { identity, peer }, opening).await {
         Ok(greeting) => {
-            let is_streamable = matches!(target, Target::Http(_));
-            let peer = SessionPeer::new(identity, greeting, peer.clone(), handler, is_streamable);
-            Ok(Session::new(channel, peer))
+            peer.exchange.establish();
+            let session = Arc::new(Session {
+                meta: (greeting.era == Era::Modern).then(|| identity.request_meta(None)),
+                identity: Arc::clone(identity),
+                greeting,
+                peer: peer.clone(),
+                handler,
+                is_streamable_http: matches!(target, Target::Http(_)),
+                opened_at: Instant::now(),
+                listing: Mutex::default(),
+                subscribed: Default::default(),
+                expiries: Mutex::default(),
+                is_probing: false.into(),
+                probe_ended: Default::default(),
+            });
+            Ok(OpenSession { session, channel })
         }
         Err(failure) => {
             // Two copies of a server must not run at once.

@@ -8,7 +8,7 @@ use crate::secrets::Secrets;
 use crate::{Server, background};
 
 /// Shared by all the channels of one identity: the program's own, or one end user's.
-pub(crate) struct Context {
+pub(crate) struct TransportContext {
     server: Arc<Server>,
     pub(crate) logins: Arc<Logins>,
     pub(crate) user: Option<Arc<str>>,
@@ -17,7 +17,7 @@ pub(crate) struct Context {
     pub(crate) authenticator: std::sync::OnceLock<Arc<crate::transport::oauth::Authenticator>>,
 }
 
-impl Context {
+impl TransportContext {
     pub(crate) fn new(server: Arc<Server>, logins: Arc<Logins>, user: Option<Arc<str>>) -> Self {
         Self {
             server,
@@ -40,10 +40,6 @@ impl Context {
         work: impl Future<Output = T>,
     ) -> Option<T> {
         let deadline = background::deadline_after(Instant::now(), duration);
-        tokio::select! {
-            biased;
-            output = work => Some(output),
-            () = self.logins.expiry(deadline, duration) => None,
-        }
+        self.logins.until(deadline, duration, work).await
     }
 }

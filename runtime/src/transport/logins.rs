@@ -31,8 +31,21 @@ impl Logins {
         self.0.borrow().last_ended > Some(start)
     }
 
-    /// Ends at `deadline`, or `allowance` after the last login if that is later.
-    pub(crate) async fn expiry(&self, mut deadline: Instant, allowance: Duration) {
+    /// The output of `work`, unless `deadline` passes first, and `allowance` since the last login.
+    pub(crate) async fn until<T>(
+        &self,
+        deadline: Instant,
+        allowance: Duration,
+        work: impl Future<Output = T>,
+    ) -> Option<T> {
+        tokio::select! {
+            biased;
+            output = work => Some(output),
+            () = self.expiry(deadline, allowance) => None,
+        }
+    }
+
+    async fn expiry(&self, mut deadline: Instant, allowance: Duration) {
         loop {
             background::sleep_until(deadline).await;
             // Boxed, since every call carries this future and few get here.

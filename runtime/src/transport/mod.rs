@@ -13,7 +13,7 @@ mod stdio;
 
 use std::sync::Arc;
 
-pub(crate) use context::Context;
+pub(crate) use context::TransportContext;
 pub(crate) use logins::Logins;
 
 use crate::channel::{Channel, Exchange};
@@ -27,7 +27,7 @@ use crate::{Error, ErrorKind};
 )]
 pub(crate) async fn open(
     target: &Target,
-    context: &Arc<Context>,
+    context: &Arc<TransportContext>,
     exchange: Arc<Exchange>,
 ) -> Result<Channel, Error> {
     let unusable = |message: &str| Err(Error::new(ErrorKind::Config, message));

@@ -1,14 +1,14 @@
-//! A plain GET, outside any session.
+//! Requests to a server outside any session.
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use http::{HeaderMap, Method};
+use tokio::task::JoinSet;
 
 use super::requester::Requester;
 use crate::server::Target;
-use crate::transport::Context;
-use crate::transport::http_client::body;
+use crate::transport::TransportContext;
+use crate::transport::http_client::{body, request};
 use crate::{Error, ErrorKind, Server, background};
 
 impl Server {
@@ -18,33 +18,49 @@ impl Server {
     /// and its `max_message_bytes`. It is made once, and any status but a success is an error that
     /// has the [`status`](Error::status).
     pub async fn fetch(&self) -> Result<Vec<u8>, Error> {
-        let server = Arc::new(self.resolved()?);
-        let context = Arc::new(Context::new(server, Arc::default(), None));
-        let (mut answer, answered) = tokio::sync::oneshot::channel();
-        background::spawn(async move {
-            let timeout = context.server().options.timeout();
+        let get = |requester: Requester| async move {
+            let request = request(Method::GET, &requester.uri, HeaderMap::new(), Vec::new());
+            let getting = async {
+                body::whole(requester.send(request, false, None).await?, requester.limit).await
+            };
+            let timeout = requester.context.server().options.timeout();
             let late = || Error::new(ErrorKind::Timeout, format!("timed out after {timeout:?}"));
-            tokio::select! {
-                outcome = context.within(timeout, get(&context)) => {
-                    let outcome = outcome.unwrap_or_else(|| Err(late()));
-                    let _ = answer.send(outcome.map_err(|error| error.masked(&context.secrets)));
-                }
-                () = answer.closed() => {}
-            }
-        });
-        let dropped = |_| Err(Error::new(ErrorKind::Transport, "the request was dropped"));
-        let outcome = answered.await.unwrap_or_else(dropped);
-        outcome.map_err(|error| error.with_server(&self.name).with_may_have_run(false))
+            (requester.context.within(timeout, getting).await).ok_or_else(late)?
+        };
+        outside_session(self, "it has no HTTP address", get).await
     }
 }
 
-async fn get(context: &Arc<Context>) -> Result<Vec<u8>, Error> {
-    let (Target::Http(url) | Target::Sse(url)) = &context.server().endpoint.target else {
-        return Err(Error::new(ErrorKind::Config, "it has no HTTP address"));
+/// Runs `work` where connections live, for as long as the caller waits for it.
+///
+/// `if_no_url` is the error for a server of another kind.
+pub(crate) async fn outside_session<T: Send + 'static, F>(
+    server: &Server,
+    if_no_url: &'static str,
+    work: impl FnOnce(Requester) -> F + Send + 'static,
+) -> Result<T, Error>
+where
+    F: Future<Output = Result<T, Error>> + Send,
+{
+    let named = |error: Error| error.with_server(&server.name).with_may_have_run(false);
+    let resolved = Arc::new(server.resolved().map_err(named)?);
+    let context = Arc::new(TransportContext::new(resolved, Arc::default(), None));
+    let task = async move {
+        let requester = match &context.server().endpoint.target {
+            Target::Http(url) | Target::Sse(url) => Requester::new(url, &context)?,
+            Target::Unusable(reason) => return Err(Error::new(ErrorKind::Config, reason)),
+            _ => return Err(Error::new(ErrorKind::Config, if_no_url)),
+        };
+        (work(requester).await).map_err(|error| error.masked(&context.secrets))
     };
-    let requester = Requester::new(url, context)?;
-    let (uri, headers) = (&requester.uri, HeaderMap::new());
-    let response = requester.send(Method::GET, uri, headers, Bytes::new(), None);
-    let response = requester.accepted(response.await?, false, None).await?;
-    body::whole(response, requester.max_message_bytes()).await
+    let mut tasks = JoinSet::new();
+    tasks.spawn_on(task, background::handle());
+    let outcome = tasks.join_next().await.and_then(Result::ok);
+    let panicked = || {
+        Err(Error::new(
+            ErrorKind::Auth,
+            "a credential's callback panicked",
+        ))
+    };
+    outcome.unwrap_or_else(panicked).map_err(named)
 }

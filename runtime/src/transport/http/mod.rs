@@ -1,6 +1,6 @@
 //! MCP over HTTP.
 
-mod caller;
+mod awaited;
 mod credentials;
 mod get;
 mod refusal;
@@ -10,4 +10,4 @@ pub(crate) mod sse;
 pub(crate) mod streamable;
 
 #[cfg(feature = "oauth")]
-pub(crate) use requester::Requester;
+pub(crate) use get::outside_session;

@@ -2,33 +2,36 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use http::header::AUTHORIZATION;
-use http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
+use http::{HeaderMap, HeaderName, Uri};
 use url::Url;
 
-use super::caller::Caller;
-use super::credentials::{Credentials, Head};
+use super::awaited::Awaited;
+use super::credentials::Credentials;
 use super::refusal;
-use crate::protocol::OutgoingRequest;
+use crate::request::OutgoingRequest;
 use crate::server::Text;
-use crate::transport::Context;
+use crate::transport::TransportContext;
 use crate::transport::http_client::body::Response;
-use crate::transport::http_client::{Client, ClientSettings};
-#[cfg(feature = "oauth")]
-use crate::transport::oauth::Authenticator;
+use crate::transport::http_client::{Client, ClientSettings, HttpRequest, sensitive};
 use crate::{Error, ErrorKind};
+#[cfg(feature = "oauth")]
+use crate::{server::Target, transport::oauth::Authenticator};
+
+pub(super) const JSON_OR_EVENTS: &str = "application/json, text/event-stream";
 
 pub(crate) struct Requester {
-    pub(super) context: Arc<Context>,
+    pub(crate) context: Arc<TransportContext>,
     pub(super) uri: Uri,
+    /// The most bytes in a message.
+    pub(super) limit: usize,
     headers: HeaderMap,
     credentials: Credentials,
     client: Client,
 }
 
 impl Requester {
-    pub(crate) fn new(url: &Text, context: &Arc<Context>) -> Result<Self, Error> {
+    pub(crate) fn new(url: &Text, context: &Arc<TransportContext>) -> Result<Self, Error> {
         let server = context.server();
         let url = server.endpoint.expander(&context.secrets).string(url)?;
         let uri = parse_address(&url, context).map_err(|cause| {
@@ -51,104 +54,87 @@ impl Requester {
             headers,
             client: Client::new(&uri, &settings).map_err(|it| it.masked(&context.secrets))?,
             uri,
+            limit: server.options.max_message_bytes,
         })
     }
 
-    pub(super) fn max_message_bytes(&self) -> usize {
-        self.context.server().options.max_message_bytes
-    }
-
-    /// Gives the response whatever its status. `headers` are the protocol's, and take precedence.
-    ///
-    /// The request of a `caller` is dropped if they give up while its token is being fetched.
+    /// Gives the response if its status is a success. `in_session` says that it names a session.
     pub(super) async fn send(
         &self,
-        method: Method,
-        uri: &Uri,
-        headers: HeaderMap,
-        body: Bytes,
-        caller: Option<Caller<'_>>,
+        mut request: HttpRequest,
+        in_session: bool,
+        awaited: Option<Awaited<'_>>,
     ) -> Result<Response, Error> {
         // A call that brings its own token needs no other.
-        if headers.contains_key(AUTHORIZATION) {
-            return Box::pin(self.send_as_given(method, uri, headers, body)).await;
-        }
-        let send = |headers| self.send_as_given(method.clone(), uri, headers, body.clone());
-        let head = Head {
-            method: &method,
-            uri,
-            headers,
+        let has_token = request.headers().contains_key(AUTHORIZATION);
+        let response = match &self.credentials {
+            #[cfg(feature = "oauth")]
+            Credentials::OAuth(authenticator) if !has_token => {
+                // Nobody is sent to a browser to listen for notifications, or to end a session.
+                let may_log_in = request.method() == http::Method::POST || self.is_sse();
+                let send = |request| async move {
+                    awaited.map_or(Ok(()), Awaited::check)?;
+                    self.send_as_given(request).await
+                };
+                Box::pin(authenticator.send(request, may_log_in, send)).await?
+            }
+            credentials => {
+                if !has_token {
+                    (credentials.add_to(request.headers_mut(), &self.context, awaited)).await?;
+                }
+                self.send_as_given(request).await?
+            }
         };
-        self.credentials
-            .send(head, &self.context, caller, send)
-            .await
-    }
-
-    /// The response, if its status is a success. `in_session` says that the request named a session.
-    pub(super) async fn accepted(
-        &self,
-        response: Response,
-        in_session: bool,
-        caller: Option<Caller<'_>>,
-    ) -> Result<Response, Error> {
         if response.status().is_success() {
             return Ok(response);
         }
+        if !has_token {
+            self.credentials.check(&response, &self.context)?;
+        }
         // The body is cut short for the error, and a token that was cut could not be masked later.
-        let own = caller.and_then(Caller::secrets);
+        let own = awaited.and_then(Awaited::secrets);
         let secrets = own.as_ref().unwrap_or(&self.context.secrets);
-        let id = caller.map(|Caller(_, id)| id);
+        let id = awaited.map(|Awaited(_, id)| id);
         // Boxed, since every call carries this future and few get here.
         Err(Box::pin(refusal::explain(response, in_session, id, secrets)).await)
     }
 
-    /// The server's authenticator, if it uses OAuth.
     #[cfg(feature = "oauth")]
-    pub(crate) fn authenticator(&self) -> Option<&Arc<Authenticator>> {
-        match &self.credentials {
-            Credentials::OAuth(authenticator) => Some(authenticator),
-            _ => None,
-        }
+    pub(crate) fn authenticator(&self) -> Result<&Authenticator, Error> {
+        let Credentials::OAuth(authenticator) = &self.credentials else {
+            let message = "it does not use OAuth; declare it with `auth = \"oauth\"` \
+                           (`Server::oauth`) and no other credential";
+            return Err(Error::new(ErrorKind::Config, message));
+        };
+        Ok(authenticator)
     }
 
     /// The headers of the server's answer to a request with no token.
     #[cfg(feature = "oauth")]
     pub(crate) async fn fetch_challenge(&self) -> Result<HeaderMap, Error> {
-        use http::header::{ACCEPT, CONTENT_TYPE};
-
-        let mut headers = HeaderMap::new();
-        let accepted = HeaderValue::from_static("application/json, text/event-stream");
-        headers.insert(ACCEPT, accepted);
-        let (method, body) = if self.is_sse() {
-            (Method::GET, "")
-        } else {
-            headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-            (
-                Method::POST,
-                r#"{"jsonrpc":"2.0","id":0,"method":"tools/list"}"#,
-            )
+        let accepted = http::HeaderValue::from_static(JSON_OR_EVENTS);
+        let headers = HeaderMap::from_iter([(http::header::ACCEPT, accepted)]);
+        let list = r#"{"jsonrpc":"2.0","id":0,"method":"tools/list"}"#;
+        let (method, body) = match self.is_sse() {
+            true => (http::Method::GET, ""),
+            false => (http::Method::POST, list),
         };
-        let response = self.send_as_given(method, &self.uri, headers, body.into());
-        Ok(response.await?.into_parts().0.headers)
+        let request =
+            crate::transport::http_client::request(method, &self.uri, headers, body.into());
+        Ok(self.send_as_given(request).await?.into_parts().0.headers)
     }
 
     #[cfg(feature = "oauth")]
     fn is_sse(&self) -> bool {
-        let target = &self.context.server().endpoint.target;
-        matches!(target, crate::server::Target::Sse(_))
+        matches!(self.context.server().endpoint.target, Target::Sse(_))
     }
 
-    async fn send_as_given(
-        &self,
-        method: Method,
-        uri: &Uri,
-        mut headers: HeaderMap,
-        body: Bytes,
-    ) -> Result<Response, Error> {
+    /// The request's own headers take precedence over the declared ones.
+    async fn send_as_given(&self, mut request: HttpRequest) -> Result<Response, Error> {
         for (name, value) in &self.headers {
-            headers.entry(name).or_insert_with(|| value.clone());
+            (request.headers_mut().entry(name)).or_insert_with(|| value.clone());
         }
-        let response = self.client.send(method, uri, headers, body).await;
+        let response = self.client.send(request).await;
         response.map_err(|mut error| {
             if error.kind() == ErrorKind::Connect {
                 let address = self.context.server().endpoint.address();
@@ -165,17 +151,13 @@ pub(super) fn headers_of_call(request: &OutgoingRequest<'_>) -> HeaderMap {
     const USUAL_HEADERS: usize = 12;
 
     let mut headers = HeaderMap::with_capacity(USUAL_HEADERS);
-    for (name, value) in request.headers.into_iter().flatten() {
-        let value = HeaderValue::from_bytes(value.trim().as_bytes());
-        if let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), value) {
-            value.set_sensitive(true);
-            headers.insert(name, value);
-        }
+    for (name, value) in request.headers() {
+        headers.extend(HeaderName::try_from(name).ok().zip(sensitive(value.trim())));
     }
     headers
 }
 
-fn parse_address(url: &str, context: &Context) -> Result<Uri, String> {
+fn parse_address(url: &str, context: &TransportContext) -> Result<Uri, String> {
     let url = Url::parse(url).map_err(|error| format!("is not a URL: {error}"))?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err("must start with http:// or https://".into());
@@ -189,7 +171,7 @@ fn parse_address(url: &str, context: &Context) -> Result<Uri, String> {
     Uri::try_from(url.as_str()).map_err(|error| format!("is not a URL: {error}"))
 }
 
-fn declared_headers(context: &Context) -> Result<HeaderMap, Error> {
+fn declared_headers(context: &TransportContext) -> Result<HeaderMap, Error> {
     let endpoint = &context.server().endpoint;
     let mut headers = HeaderMap::new();
     let expander = endpoint.expander(&context.secrets);
@@ -203,12 +185,9 @@ fn declared_headers(context: &Context) -> Result<HeaderMap, Error> {
         // The last word of `Bearer …` or `Basic …` may be echoed alone.
         let last_word = text.split_whitespace().next_back().unwrap_or_default();
         context.secrets.add_suspect(last_word);
-        let mut value = HeaderValue::try_from(text.trim()).map_err(|_| invalid("value"))?;
-        value.set_sensitive(true);
-        headers.insert(
-            HeaderName::try_from(expander.string(name)?).map_err(|_| invalid("name"))?,
-            value,
-        );
+        let value = sensitive(text.trim()).ok_or_else(|| invalid("value"))?;
+        let name = HeaderName::try_from(expander.string(name)?).map_err(|_| invalid("name"))?;
+        headers.insert(name, value);
     }
     Ok(headers)
 }

@@ -3,36 +3,36 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use futures::future::BoxFuture;
 use futures::{FutureExt, Stream, StreamExt};
-use http::header::{ACCEPT, CONTENT_TYPE};
+use http::header::ACCEPT;
 use http::{HeaderMap, HeaderValue, Method, Uri};
 
-use super::caller::Caller;
+use super::awaited::Awaited;
 use super::requester::{Requester, headers_of_call};
 use crate::channel::{Channel, Exchange, Sender, Sending};
 use crate::error::Recovery;
-use crate::protocol::OutgoingRequest;
+use crate::request::OutgoingRequest;
 use crate::server::Text;
-use crate::transport::Context;
+use crate::transport::TransportContext;
 use crate::transport::http_client::body::{self, EVENT_STREAM, broken};
 use crate::transport::http_client::redirect::same_origin;
+use crate::transport::http_client::request;
 use crate::{Error, ErrorKind, background};
 
 pub(crate) async fn open(
     url: &Text,
-    context: &Arc<Context>,
+    context: &Arc<TransportContext>,
     exchange: Arc<Exchange>,
 ) -> Result<Channel, Error> {
     let requester = Requester::new(url, context)?;
     let headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(EVENT_STREAM))]);
-    let response = requester.send(Method::GET, &requester.uri, headers, Bytes::new(), None);
-    let response = requester.accepted(response.await?, false, None).await?;
+    let get = request(Method::GET, &requester.uri, headers, Vec::new());
+    let response = requester.send(get, false, None).await?;
     if !body::is_event_stream(&response) {
         return Err(fault("the server did not answer with an event stream"));
     }
-    let mut events = body::events(response, requester.max_message_bytes());
+    let mut events = body::events(response, requester.limit);
     let endpoint = loop {
         let event = events.next().await;
         let event = event.ok_or_else(|| fault("the event stream ended with no `endpoint`"))??;
@@ -99,20 +99,16 @@ struct Poster {
 impl Poster {
     async fn post(
         self: Arc<Self>,
-        mut headers: HeaderMap,
+        headers: HeaderMap,
         json: Vec<u8>,
         id: Option<i64>,
     ) -> Result<(), Error> {
         let posting = async {
-            let json_type = HeaderValue::from_static("application/json");
-            headers.insert(CONTENT_TYPE, json_type);
-            let requester = &self.requester;
-            let caller = id.map(|id| Caller(&self.exchange, id));
-            let response =
-                requester.send(Method::POST, &self.endpoint, headers, json.into(), caller);
-            let response = requester.accepted(response.await?, true, caller).await?;
+            let post = request(Method::POST, &self.endpoint, headers, json);
+            let awaited = id.map(|id| Awaited(&self.exchange, id));
+            let response = self.requester.send(post, true, awaited).await?;
             // Read only so that the socket can be used again.
-            let _ = body::whole(response, requester.max_message_bytes()).await;
+            let _ = body::whole(response, self.requester.limit).await;
             Ok(())
         };
         tokio::select! {
@@ -140,9 +136,8 @@ impl Sender for Arc<Poster> {
 
     fn send_message(&self, json: String) -> BoxFuture<'static, Result<(), Error>> {
         let posting = Arc::clone(self).post(HeaderMap::new(), json.into_bytes(), None);
-        let posting = background::spawn(posting);
-        posting
-            .map(|posted| posted.unwrap_or_else(|error| Err(broken(error))))
+        background::spawn(posting)
+            .map(|posted| posted.map_err(broken)?)
             .boxed()
     }
 }

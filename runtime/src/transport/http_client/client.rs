@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{PROXY_AUTHORIZATION, USER_AGENT};
+use http::header::{CONTENT_TYPE, PROXY_AUTHORIZATION, USER_AGENT};
 use http::{HeaderMap, HeaderValue, Method, Request, Uri};
 use http_body_util::Full;
 use hyper_util::client::legacy;
@@ -29,6 +29,32 @@ const IDLE_SOCKET_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// All requests share one HTTP/2 connection, so one that has died silently must be found out.
 const HTTP2_PING: Duration = Duration::from_secs(30);
+
+pub(crate) type HttpRequest = Request<Bytes>;
+
+/// A POST's body is declared to be JSON.
+pub(crate) fn request(
+    method: Method,
+    uri: &Uri,
+    mut headers: HeaderMap,
+    body: Vec<u8>,
+) -> HttpRequest {
+    if method == Method::POST {
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    }
+    let mut request = Request::new(body.into());
+    *request.method_mut() = method;
+    *request.uri_mut() = uri.clone();
+    *request.headers_mut() = headers;
+    request
+}
+
+/// A header's value that no log shows, unless HTTP does not allow the text.
+pub(crate) fn sensitive(text: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_str(text).ok()?;
+    value.set_sensitive(true);
+    Some(value)
+}
 
 /// Its cookies are its own, so two sessions or end users never share one.
 pub(crate) struct Client {
@@ -65,22 +91,16 @@ impl Client {
     }
 
     /// Gives the response whatever its status. A `Connect` error means that nothing was sent.
-    pub(crate) async fn send(
-        &self,
-        method: Method,
-        uri: &Uri,
-        mut headers: HeaderMap,
-        body: Bytes,
-    ) -> Result<Response, Error> {
+    pub(crate) async fn send(&self, mut request: HttpRequest) -> Result<Response, Error> {
         let agent = || HeaderValue::from_static(AGENT);
-        headers.entry(USER_AGENT).or_insert_with(agent);
-        let mut request = Request::new(Full::new(body));
-        *request.method_mut() = method;
-        *request.uri_mut() = uri.clone();
-        *request.headers_mut() = headers;
+        (request.headers_mut().entry(USER_AGENT)).or_insert_with(agent);
         let send = service_fn(|request| self.send_once(request));
         let send = FollowRedirect::with_policy(send, SameOrigin::default());
-        body::decoded(Decompression::new(send).call(request).await?)
+        body::decoded(
+            Decompression::new(send)
+                .call(request.map(Full::new))
+                .await?,
+        )
     }
 
     async fn send_once(

@@ -23,5 +23,5 @@ mod tls;
 #[cfg(feature = "tls")]
 mod verifier;
 
-pub(super) use client::Client;
+pub(super) use client::{Client, HttpRequest, request, sensitive};
 pub(crate) use settings::ClientSettings;

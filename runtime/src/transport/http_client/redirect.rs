@@ -1,7 +1,7 @@
 //! Which redirects are followed.
 
 use bytes::Bytes;
-use http::{Request, StatusCode, Uri};
+use http::{Method, Request, Uri};
 use http_body_util::Full;
 use tower_http::follow_redirect::policy::{Action, Attempt, Policy};
 use url::Url;
@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind};
 
 const MAX_REDIRECTS: usize = 10;
 
-/// Follows a 307 or 308 within the origin. Only those keep a request's method and body.
+/// Follows a redirect within the origin. Only a 307 or 308 keeps a POST and its body.
 #[derive(Clone, Default)]
 pub(super) struct SameOrigin {
     count: usize,
@@ -20,11 +20,13 @@ pub(super) struct SameOrigin {
 
 impl Policy<Full<Bytes>, Error> for SameOrigin {
     fn redirect(&mut self, attempt: &Attempt<'_>) -> Result<Action, Error> {
-        let (StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) = attempt.status()
-        else {
-            return Ok(Action::Stop);
-        };
+        let keeps_request = matches!(attempt.status().as_u16(), 307 | 308);
+        let is_get = attempt.previous_method() == Method::GET;
         self.count += 1;
+        // A site may send every unknown address round its login pages, which only means "not here".
+        if !keeps_request && (!is_get || self.count == MAX_REDIRECTS) {
+            return Ok(Action::Stop);
+        }
         if self.count == MAX_REDIRECTS {
             let message = format!("the server redirected {MAX_REDIRECTS} times in a row");
             return Err(Error::new(ErrorKind::Protocol, message));

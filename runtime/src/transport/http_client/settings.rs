@@ -13,7 +13,7 @@ pub(crate) struct ClientSettings {
     pub(super) client_cert: Option<PemFile>,
     pub(super) client_key: Option<PemFile>,
     pub(super) proxy: Option<String>,
-    pub(super) http2: Option<bool>,
+    pub(crate) http2: Option<bool>,
     /// Off until it is set.
     pub(crate) keep_alive: bool,
     pub(super) custom: Option<CustomClient>,
@@ -55,14 +55,5 @@ impl ClientSettings {
             keep_alive: false,
             custom: network.client.clone(),
         })
-    }
-
-    /// The same certificates and proxy, for hosts that may not speak the server's version of HTTP.
-    #[cfg(feature = "oauth")]
-    pub(crate) fn for_other_hosts(self) -> Self {
-        Self {
-            http2: Some(false),
-            ..self
-        }
     }
 }

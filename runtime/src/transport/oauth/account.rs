@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, Weak};
 use sha2::{Digest, Sha256};
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
-use super::error::auth_error;
+use super::error::{auth_error, config_error};
 use super::record::{Record, Unreadable};
+use crate::Error;
 use crate::background::{self, lock};
 use crate::server::oauth::TokenStore;
-use crate::{Error, ErrorKind};
 
 const NAME_CHARS: usize = 40;
 const DIGEST_DIGITS: usize = 24;
@@ -59,7 +59,7 @@ impl Account {
     }
 
     pub(super) async fn read(&self) -> Result<Record, Error> {
-        let text = self.with_store(|store, key| store.load(key)).await?;
+        let text = self.load().await?;
         let key = &self.key;
         match text.as_deref().map(Record::parse) {
             None => Ok(Record::new()),
@@ -101,18 +101,18 @@ impl Account {
 
     /// Removes the record. Gives `None` if there was none, and else what could be read of it.
     pub(super) async fn delete(&self) -> Result<Option<Result<Record, Unreadable>>, Error> {
-        if self
-            .with_store(|store, key| store.load(key))
-            .await?
-            .is_none()
-        {
+        if self.load().await?.is_none() {
             return Ok(None);
         }
         // A refresh that is under way would otherwise put the login back.
         let _locked = self.lock().await?;
-        let text = self.with_store(|store, key| store.load(key)).await?;
+        let text = self.load().await?;
         self.with_store(|store, key| store.delete(key)).await?;
         Ok(text.as_deref().map(Record::parse))
+    }
+
+    async fn load(&self) -> Result<Option<String>, Error> {
+        self.with_store(|store, key| store.load(key)).await
     }
 
     async fn with_store<T: Send + 'static>(
@@ -124,12 +124,7 @@ impl Account {
             .spawn_blocking(move || work(&*store, &key))
             .await;
         let outcome = outcome.unwrap_or_else(|_| Err(io::Error::other("it panicked")));
-        outcome.map_err(|error| {
-            Error::new(
-                ErrorKind::Config,
-                format!("the token store failed: {error}"),
-            )
-        })
+        outcome.map_err(|error| config_error(format!("the token store failed: {error}")))
     }
 }
 

@@ -9,13 +9,23 @@ use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 use super::browser::Trigger;
 use super::challenge::Challenge;
 use super::error::auth_error;
-use super::grants::{Grants, Renewal};
+use super::grants::Grants;
+use super::logout;
 use super::token::Token;
 use crate::Error;
 use crate::background::{self, lock};
+use crate::protocol::header::SESSION_ID;
 use crate::secrets::Secrets;
 use crate::server::Server;
+use crate::transport::http_client::HttpRequest;
+use crate::transport::http_client::body::Response;
 use crate::transport::logins::Logins;
+
+/// Enough for one request to need another process's token, a refresh, a login and a wider scope.
+const MAX_RENEWALS: usize = 4;
+
+/// A server may want a new DPoP nonce with each new token.
+const MAX_NONCES: usize = MAX_RENEWALS + 1;
 
 pub(crate) struct Authenticator {
     grants: Grants,
@@ -62,8 +72,45 @@ impl Authenticator {
         })
     }
 
+    /// Has `send` send the request with a token, and again if it is refused for that token.
+    ///
+    /// The server has not acted on a request that it refuses so.
+    pub(crate) async fn send<F: Future<Output = Result<Response, Error>>>(
+        self: &Arc<Self>,
+        request: HttpRequest,
+        may_log_in: bool,
+        send: impl Fn(HttpRequest) -> F,
+    ) -> Result<Response, Error> {
+        let has_session = request.headers().contains_key(SESSION_ID);
+        let (mut renewals, mut nonces) = (0, 0);
+        loop {
+            let (sent_at, mut request) = (Instant::now(), request.clone());
+            let token = self.token().await?;
+            token.authorize(&mut request, &self.grants.shared.secrets)?;
+            let response = send(request).await?;
+            let (status, headers) = (response.status(), response.headers());
+            let has_nonce = (token.prover.as_ref()).is_some_and(|it| it.note_nonce(headers));
+            let Some(challenge) = self.challenge(&token, status, headers) else {
+                return Ok(response);
+            };
+            let goes_on = if has_nonce && challenge.wants_nonce {
+                nonces += 1;
+                nonces <= MAX_NONCES
+            } else {
+                renewals += 1;
+                // Some servers give a bare 401 for a session that they have forgotten.
+                let may_log_in = may_log_in && !(has_session && challenge.header.is_none());
+                let renewal = self.answer(token, challenge, sent_at, may_log_in);
+                renewals <= MAX_RENEWALS && Box::pin(renewal).await?
+            };
+            if !goes_on {
+                return Ok(response);
+            }
+        }
+    }
+
     /// The token to send now.
-    pub(crate) async fn token(self: &Arc<Self>) -> Result<Arc<Token>, Error> {
+    async fn token(self: &Arc<Self>) -> Result<Arc<Token>, Error> {
         let token = self.current();
         if !token.is_due() {
             return Ok(token);
@@ -85,7 +132,7 @@ impl Authenticator {
     }
 
     /// The server's objection to `token`, if its response has one.
-    pub(crate) fn challenge(
+    fn challenge(
         &self,
         token: &Token,
         status: StatusCode,
@@ -101,7 +148,7 @@ impl Authenticator {
     }
 
     /// Gets a token to replace the one that was refused. Says whether the request should be repeated.
-    pub(crate) async fn answer(
+    async fn answer(
         self: &Arc<Self>,
         refused: Arc<Token>,
         challenge: Challenge,
@@ -131,7 +178,7 @@ impl Authenticator {
     }
 
     pub(crate) async fn log_out(&self) -> Result<bool, Error> {
-        self.grants.log_out().await
+        logout::log_out(&self.grants.shared).await
     }
 
     /// Does what needs no browser, and gives the reason if a login is needed after all.
@@ -147,13 +194,7 @@ impl Authenticator {
         let this = Arc::clone(self);
         let task = background::spawn(async move {
             let renewal = this.grants.renew(&stale, challenge.as_ref()).await;
-            let outcome = renewal.map(|renewal| match renewal {
-                Renewal::Token(token) => {
-                    this.set_token(*token);
-                    None
-                }
-                Renewal::NeedsLogin(cause) => Some(cause),
-            });
+            let outcome = renewal.map(|renewal| renewal.map(|token| this.set_token(token)).err());
             (guard, outcome)
         });
         task.await

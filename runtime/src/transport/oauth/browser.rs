@@ -4,7 +4,8 @@ use std::future::pending;
 use std::io::{IsTerminal, Write, stderr, stdin};
 use std::sync::Arc;
 
-use tokio::sync::{Mutex, MutexGuard, oneshot};
+use futures::FutureExt;
+use tokio::sync::{Mutex, MutexGuard};
 use url::Url;
 
 use super::callback::{Callback, Redirect};
@@ -131,16 +132,8 @@ impl<'a> BrowserStep<'a> {
 
 async fn show_with(browser: &Browser, page: &str, state: &str) -> Result<Option<Redirect>, Error> {
     let (browser, page) = (Arc::clone(browser), page.to_owned());
-    let (mut sender, shown) = oneshot::channel();
-    background::handle().spawn_blocking(move || {
-        background::handle().block_on(async {
-            tokio::select! {
-                address = browser(page) => drop(sender.send(address)),
-                () = sender.closed() => {}
-            }
-        });
-    });
-    let address = shown.await.unwrap_or_else(|_| Err("it panicked".into()));
+    let address = background::run_apart(async move { browser(page).await }.boxed()).await;
+    let address = address.unwrap_or_else(|| Err("it panicked".into()));
     let address =
         address.map_err(|error| auth_error(chain(&*error)).context("the browser step failed"))?;
     let foreign =

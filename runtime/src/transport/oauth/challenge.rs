@@ -7,10 +7,10 @@ use url::Url;
 use super::record::{Login, scope_list};
 
 #[derive(Clone, Default)]
-pub(crate) struct Challenge {
-    pub(crate) header: Option<String>,
+pub(super) struct Challenge {
+    pub(super) header: Option<String>,
     /// The token may be good, but its DPoP proof must have the server's nonce.
-    pub(crate) wants_nonce: bool,
+    pub(super) wants_nonce: bool,
     /// It offers the `DPoP` scheme, and not `Bearer`.
     pub(super) requires_dpop: bool,
     pub(super) metadata_url: Option<Url>,

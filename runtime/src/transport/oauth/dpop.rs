@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use http::{HeaderMap, HeaderValue, Method, Uri};
+use http::{HeaderMap, HeaderValue};
 use ring::rand::SystemRandom;
 use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING as ES256, EcdsaKeyPair, KeyPair};
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ use super::error::auth_error;
 use super::jws;
 use crate::Error;
 use crate::background::lock;
+use crate::transport::http_client::HttpRequest;
 
 /// A new P-256 key in PKCS #8, as base64url.
 pub(super) fn generate_key() -> Result<String, Error> {
@@ -50,13 +51,11 @@ impl Prover {
     /// Adds the proof for one request, which carries `access_token` unless it asks for one.
     pub(super) fn add_proof(
         &self,
-        method: &Method,
-        uri: &Uri,
+        request: &mut HttpRequest,
         access_token: Option<&str>,
-        headers: &mut HeaderMap,
     ) -> Result<(), Error> {
-        let address = uri.to_string();
-        let mut claims = json!({ "htm": method.as_str(), "htu": address.split('?').next() });
+        let (method, address) = (request.method().as_str(), request.uri().to_string());
+        let mut claims = json!({ "htm": method, "htu": address.split('?').next() });
         if let Some(token) = access_token {
             claims["ath"] = sha256(token).into();
         }
@@ -64,16 +63,11 @@ impl Prover {
             claims["nonce"] = nonce.into();
         }
         let proof = jws::encode(&self.header, claims, |message| {
-            Ok(self
-                .key
-                .sign(&SystemRandom::new(), message)?
-                .as_ref()
-                .to_vec())
+            let signature = self.key.sign(&SystemRandom::new(), message)?;
+            Ok(signature.as_ref().to_vec())
         })?;
-        headers.insert(
-            "dpop",
-            HeaderValue::try_from(proof).expect("a JWT is ASCII"),
-        );
+        let proof = HeaderValue::try_from(proof).expect("a JWT is ASCII");
+        request.headers_mut().insert("dpop", proof);
         Ok(())
     }
 

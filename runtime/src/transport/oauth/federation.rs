@@ -73,10 +73,11 @@ async fn exchange(
         .with("resource", &provider.resource)
         .with("scope", &scopes.join(" "));
     let (answer, _) = endpoint.post(&form).await?;
-    let assertion = answer.tokens().ok_or_else(|| answer.error())?.access_token;
+    let assertion = answer.text("access_token").filter(|_| answer.is_success());
+    let assertion = assertion.ok_or_else(|| answer.error())?;
     // Any other kind of token is the identity provider's own, and must not be passed on.
     if answer.text("issued_token_type") != Some(ID_JAG) {
         return Err(auth_error("it issued another kind of token than an ID-JAG"));
     }
-    Ok(assertion)
+    Ok(assertion.to_owned())
 }

@@ -12,12 +12,12 @@ use super::challenge::Challenge;
 use super::error::{auth_error, config_error};
 use super::issuer_binding::{self, bound_issuer};
 use super::login_hint::login_hint;
-use super::provider::{Provider, Refreshed, Shared};
+use super::provider::{Provider, Shared};
 use super::record::{Login, Record, widen};
 use super::requests::Requests;
+use super::service;
 use super::settings::Settings;
 use super::token::{Source, Token};
-use super::{logout, service};
 use crate::background::lock;
 use crate::secrets::Secrets;
 use crate::server::{Credential, Server};
@@ -29,26 +29,13 @@ pub(super) struct Grants {
     client_name: String,
     /// Nobody has said that this server uses OAuth.
     is_optional: bool,
-    shared: Shared,
+    pub(super) shared: Shared,
     /// A refresh token that was refused, and why. It stays in the store, which is not ours alone.
     refused: Mutex<Option<(String, String)>>,
 }
 
-pub(super) enum Renewal {
-    Token(Box<Token>),
-    /// For this reason.
-    NeedsLogin(String),
-}
-
-impl Renewal {
-    fn token(login: Login, source: Source) -> Result<Self, Error> {
-        Ok(Self::Token(Box::new(Token::new(login, source)?)))
-    }
-
-    fn no_token() -> Self {
-        Self::Token(Box::new(Token::none()))
-    }
-}
+/// A new token, or the reason why a person must log in for one.
+pub(super) type Renewal = Result<Token, String>;
 
 impl Grants {
     /// `headers` are those that were declared for the server.
@@ -105,13 +92,13 @@ impl Grants {
             record => record?,
         };
         if let Some(login) = self.better_than(stale, &record) {
-            return Renewal::token(login.clone(), Source::Store);
+            return Token::new(login.clone(), Source::Store).map(Ok);
         }
         let missing = challenge.map_or(&[][..], |it| &it.missing_scopes);
         let Some(login) = self.logins(&record).next() else {
             return Ok(match challenge {
-                None => Renewal::no_token(),
-                Some(_) => Renewal::NeedsLogin("it needs a login".into()),
+                None => Ok(Token::none()),
+                Some(_) => Err("it needs a login".into()),
             });
         };
         if challenge.is_none() {
@@ -120,10 +107,10 @@ impl Grants {
         check_renewal_could_help(stale, missing)?;
         if !missing.is_empty() {
             let cause = format!("it needs a login with the scope `{}`", missing.join(" "));
-            return Ok(Renewal::NeedsLogin(cause));
+            return Ok(Err(cause));
         }
         if stale.never_worked_since(Source::Refresh) {
-            return Ok(Renewal::NeedsLogin("it refuses the refreshed token".into()));
+            return Ok(Err("it refuses the refreshed token".into()));
         }
         self.refresh(stale, challenge).await
     }
@@ -131,14 +118,14 @@ impl Grants {
     /// A token that is due may still work, so failing to replace it is no reason to stop.
     async fn refresh_when_due(&self, stale: &Token, login: &Login) -> Result<Renewal, Error> {
         match self.refresh(stale, None).await {
-            Ok(Renewal::Token(token)) => return Ok(Renewal::Token(token)),
+            Ok(Ok(token)) => return Ok(Ok(token)),
             Err(error) if login.has_expired() || error.kind() == ErrorKind::Config => {
                 return Err(error);
             }
             Err(error) => tracing::warn!(server = self.name, "{}", self.masked(error)),
-            Ok(Renewal::NeedsLogin(_)) => {}
+            Ok(Err(_)) => {}
         }
-        Renewal::token(login.clone(), Source::Store)
+        Token::new(login.clone(), Source::Store).map(Ok)
     }
 
     async fn refresh(
@@ -146,12 +133,12 @@ impl Grants {
         stale: &Token,
         challenge: Option<&Challenge>,
     ) -> Result<Renewal, Error> {
-        let needs_login = |cause: &str| Ok(Renewal::NeedsLogin(cause.to_owned()));
+        let needs_login = |cause: &str| Ok(Err(cause.to_owned()));
         let locked = self.shared.account.lock().await?;
         // Another process may have been here first, and spent the refresh token that we knew.
         let mut record = self.shared.account.read().await?;
         if let Some(login) = self.better_than(stale, &record) {
-            return Renewal::token(login.clone(), Source::Store);
+            return Token::new(login.clone(), Source::Store).map(Ok);
         }
         let Some(latest) = self.logins(&record).next() else {
             return needs_login("it needs a login");
@@ -173,12 +160,12 @@ impl Grants {
             return needs_login("it has moved to another authorization server");
         };
         match provider.refresh(login, &token).await? {
-            Refreshed::Login(login) => {
-                record.put((*login).clone());
+            Ok(login) => {
+                record.put(login.clone());
                 self.shared.account.write(&record, locked).await?;
-                Renewal::token(*login, Source::Refresh)
+                Token::new(login, Source::Refresh).map(Ok)
             }
-            Refreshed::Refused(cause) => {
+            Err(cause) => {
                 *lock(&self.refused) = Some((token, cause.clone()));
                 needs_login(&cause)
             }
@@ -194,11 +181,11 @@ impl Grants {
         let of_earlier = || earlier.map(|login| self.challenge_of(login));
         let Some(challenge) = challenge.cloned().or_else(of_earlier) else {
             // The first request goes without, since its refusal says where tokens come from.
-            return Ok(Renewal::no_token());
+            return Ok(Ok(Token::none()));
         };
         check_renewal_could_help(stale, &challenge.missing_scopes)?;
         let login = service::log_in(&self.shared, earlier, &challenge, Trigger::Refusal).await?;
-        Renewal::token(login, Source::Login)
+        Token::new(login, Source::Login).map(Ok)
     }
 
     /// Whether a 401 asks for OAuth, and not for a key of some other kind.
@@ -260,10 +247,6 @@ impl Grants {
         self.log_in(&record, challenge, Trigger::Login)
             .await
             .map(drop)
-    }
-
-    pub(super) async fn log_out(&self) -> Result<bool, Error> {
-        logout::log_out(&self.shared).await
     }
 
     async fn log_in(

@@ -18,9 +18,8 @@ mod client;
 #[cfg(feature = "oauth-jwt")]
 mod client_assertion;
 mod clock;
-mod disabled;
 mod discovery;
-#[cfg(feature = "oauth-dpop")]
+#[cfg_attr(not(feature = "oauth-dpop"), path = "dpop_disabled.rs")]
 mod dpop;
 mod encoding;
 mod error;
@@ -54,9 +53,3 @@ mod token;
 mod token_endpoint;
 
 pub(crate) use authenticator::Authenticator;
-#[cfg(not(feature = "oauth-jwt"))]
-use disabled::client_assertion;
-#[cfg(not(feature = "oauth-dpop"))]
-use disabled::dpop;
-#[cfg(not(feature = "oauth-federation"))]
-use disabled::federation;

@@ -1,6 +1,5 @@
 //! Finds what a server says about itself as a protected resource (RFC 9728).
 
-use serde_json::Value;
 use url::Url;
 
 use super::challenge::Challenge;
@@ -9,6 +8,7 @@ use super::error::auth_error;
 use super::issuer::without_slash;
 use super::record::scope_list;
 use super::requests::Requests;
+use super::response::texts;
 use crate::Error;
 
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
@@ -38,7 +38,7 @@ impl ProtectedResource {
         let mut found = Self::at(requests, challenge.metadata_url.as_ref()).await?;
         if found.is_none() {
             // Some servers describe themselves only when they refuse a GET.
-            let challenge = Challenge::new(&requests.refusal_of_get().await?, server);
+            let challenge = Challenge::new(&requests.get(server).await?.headers, server);
             found = Self::at(requests, challenge.metadata_url.as_ref()).await?;
             if scopes.is_empty() {
                 scopes = challenge.scopes;
@@ -100,15 +100,6 @@ fn well_known(server: &Url) -> Vec<Url> {
     ];
     paths.dedup();
     paths.iter().map(|path| with_path(server, path)).collect()
-}
-
-/// The texts in a list, or a lone one.
-fn texts(value: &Value) -> impl Iterator<Item = &str> {
-    let items = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    let texts = items.iter().filter_map(Value::as_str).map(str::trim);
-    texts.filter(|text| !text.is_empty())
 }
 
 /// True if `id` is the server's address or one above it, with or without a trailing slash.

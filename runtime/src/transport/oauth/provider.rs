@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::account::Account;
 use super::challenge::Challenge;
 use super::client::{AuthMethod, Client};
-use super::clock::now;
 use super::discovery::{self, Issuer};
 use super::dpop::{self, Prover};
 use super::error::auth_error;
@@ -14,7 +13,7 @@ use super::metadata::Metadata;
 use super::protected_resource::ProtectedResource;
 use super::record::{DpopKey, Login, widen};
 use super::requests::Requests;
-use super::response::{Answer, Tokens};
+use super::response::Answer;
 use super::settings::{Resource, Settings};
 use super::token_endpoint::{Form, TokenEndpoint};
 use crate::Error;
@@ -41,12 +40,6 @@ pub(super) struct Provider<'a> {
     /// What the server names, for a user who names none.
     default_scopes: Vec<String>,
     requires_dpop: bool,
-}
-
-pub(super) enum Refreshed {
-    Login(Box<Login>),
-    /// The refresh token will never work again, for this reason.
-    Refused(String),
 }
 
 impl<'a> Provider<'a> {
@@ -158,7 +151,12 @@ impl<'a> Provider<'a> {
             .map_err(|answer| answer.error())
     }
 
-    pub(super) async fn refresh(&self, login: &Login, token: &str) -> Result<Refreshed, Error> {
+    /// The inner error says why the refresh token will never work again.
+    pub(super) async fn refresh(
+        &self,
+        login: &Login,
+        token: &str,
+    ) -> Result<Result<Login, String>, Error> {
         self.shared.secrets.add_token(token);
         let mut form = Form::grant("refresh_token").with("refresh_token", token);
         let names_resource = self.shared.settings.resource_on_refresh && !self.resource.is_empty();
@@ -167,10 +165,10 @@ impl<'a> Provider<'a> {
         }
         let fail = |error: Error| error.context("cannot refresh the login");
         let answer = match self.ask(&form, login.clone()).await.map_err(fail)? {
-            Ok(login) => return Ok(Refreshed::Login(Box::new(login))),
+            Ok(login) => return Ok(Ok(login)),
             Err(answer) => answer,
         };
-        Ok(Refreshed::Refused(
+        Ok(Err(
             match answer.code().filter(|_| !answer.is_transient()) {
                 Some("invalid_target") if names_resource => {
                     "the provider refuses `resource` in a refresh (invalid_target), which \
@@ -215,12 +213,11 @@ impl<'a> Provider<'a> {
             .endpoint(url, &client, prover.transpose()?)
             .post(form)
             .await?;
-        let Some(tokens) = answer.tokens() else {
+        if !answer.put_tokens_in(&mut login) {
             return Ok(Err(answer));
-        };
-        self.shared.secrets.add_token(&tokens.access_token);
+        }
+        self.shared.secrets.add_token(&login.access_token);
         login.token_endpoint_auth_method = method.or(login.token_endpoint_auth_method);
-        take_tokens(&mut login, tokens);
         Ok(Ok(login))
     }
 
@@ -316,26 +313,4 @@ async fn post_revocation(
         .with("token", token)
         .with("token_type_hint", kind);
     Ok(endpoint.post(&form).await?.0)
-}
-
-fn take_tokens(login: &mut Login, tokens: Tokens) {
-    login.access_token = tokens.access_token;
-    login.refresh_token = tokens.refresh_token.or(login.refresh_token.take());
-    login.issued_at = now();
-    login.expires_at = tokens
-        .expires_in
-        .map(|seconds| login.issued_at.saturating_add(seconds));
-    if let Some(key) = &mut login.dpop {
-        key.binds_access_token = tokens.is_dpop;
-    }
-    // GitHub and Slack separate scopes with commas.
-    let granted = tokens
-        .scopes
-        .iter()
-        .filter(|scope| !login.scopes.contains(scope));
-    let granted = granted
-        .flat_map(|scope| scope.split(','))
-        .filter(|scope| !scope.is_empty());
-    let granted = Vec::from_iter(granted.map(str::to_owned));
-    widen(&mut login.scopes, &granted);
 }

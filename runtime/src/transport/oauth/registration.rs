@@ -1,7 +1,6 @@
 //! Which client a user logs in to: theirs, a metadata document, or one registered now (RFC 7591).
 
-use http::header::CONTENT_TYPE;
-use http::{HeaderValue, Method, StatusCode};
+use http::{Method, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -9,7 +8,6 @@ use super::client::{AuthMethod, Client};
 use super::error::{auth_error, config_error};
 use super::provider::Provider;
 use super::requests::request;
-use super::response::Answer;
 use crate::Error;
 
 const ADVICE: &str =
@@ -88,12 +86,8 @@ async fn register(
     if !scopes.is_empty() {
         asked["scope"] = scopes.join(" ").into();
     }
-    let mut request = request(Method::POST, url)?;
-    request
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    *request.body_mut() = asked.to_string().into();
-    let answer = Answer::new(&provider.shared.requests.send(request).await?);
+    let request = request(Method::POST, url, asked.to_string())?;
+    let answer = provider.shared.requests.send(request).await?;
     let id = match &answer.fields["client_id"] {
         Value::Number(id) => Some(id.to_string()),
         _ => answer.text("client_id").map(str::to_owned),

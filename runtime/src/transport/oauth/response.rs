@@ -1,12 +1,13 @@
 //! Reads what an authorization server answers, in the forms that real ones use.
 
-use http::StatusCode;
 use http::header::CONTENT_TYPE;
+use http::{HeaderMap, StatusCode};
 use serde_json::Value;
 use url::form_urlencoded;
 
+use super::clock::now;
 use super::error::auth_error;
-use super::record::scope_list;
+use super::record::{Login, scope_list, widen};
 use crate::Error;
 use crate::error::Recovery;
 
@@ -19,25 +20,18 @@ const TRANSIENT_CODES: &[&str] = &["server_error", "temporarily_unavailable", "s
 
 pub(super) struct Answer {
     pub(super) status: StatusCode,
+    pub(super) headers: HeaderMap,
     /// Null if the body is neither JSON nor a form.
     pub(super) fields: Value,
 }
 
-pub(super) struct Tokens {
-    pub(super) access_token: String,
-    pub(super) refresh_token: Option<String>,
-    pub(super) expires_in: Option<u64>,
-    pub(super) scopes: Vec<String>,
-    pub(super) is_dpop: bool,
-}
-
 impl Answer {
-    pub(super) fn new(response: &http::Response<Vec<u8>>) -> Self {
-        let body = response.body().as_slice();
-        let content_type = response.headers().get(CONTENT_TYPE);
+    pub(super) fn new(status: StatusCode, headers: HeaderMap, body: &[u8]) -> Self {
+        let content_type = headers.get(CONTENT_TYPE);
         let is_form = content_type.is_some_and(|it| it.as_bytes().starts_with(FORM.as_bytes()));
         Self {
-            status: response.status(),
+            status,
+            headers,
             fields: match is_form {
                 true => form_urlencoded::parse(body).collect(),
                 false => serde_json::from_slice(body.strip_prefix(BOM).unwrap_or(body))
@@ -79,27 +73,31 @@ impl Answer {
         !self.is_transient() && self.code().map_or(status, is_about_client)
     }
 
-    pub(super) fn tokens(&self) -> Option<Tokens> {
+    /// Returns whether it has any.
+    pub(super) fn put_tokens_in(&self, login: &mut Login) -> bool {
         // Slack gives a user's token beside the place for a bot's.
         let mut places = [&self.fields, &self.fields["authed_user"]].into_iter();
-        let fields = places.find(|fields| text(&fields["access_token"]).is_some());
-        let fields = fields.filter(|_| self.status.is_success())?;
+        let found = places.find_map(|fields| Some((fields, text(&fields["access_token"])?)));
+        let Some((fields, access_token)) = found.filter(|_| self.status.is_success()) else {
+            return false;
+        };
+        login.access_token = access_token.to_owned();
+        let refresh_token = text(&fields["refresh_token"]).map(str::to_owned);
+        login.refresh_token = refresh_token.or(login.refresh_token.take());
         let number = |it: &Value| it.as_f64().or_else(|| it.as_str()?.trim().parse().ok());
         let seconds = number(&fields["expires_in"]).filter(|seconds| *seconds > 0.0);
-        Some(Tokens {
-            access_token: text(&fields["access_token"])?.to_owned(),
-            refresh_token: text(&fields["refresh_token"]).map(str::to_owned),
-            expires_in: seconds.map(|seconds| seconds as u64),
-            scopes: match &fields["scope"] {
-                Value::Array(scopes) => scopes
-                    .iter()
-                    .filter_map(text)
-                    .flat_map(scope_list)
-                    .collect(),
-                scopes => scope_list(text(scopes).unwrap_or_default()),
-            },
-            is_dpop: text(&fields["token_type"]).is_some_and(|it| it.eq_ignore_ascii_case("DPoP")),
-        })
+        login.issued_at = now();
+        login.expires_at = seconds.map(|seconds| login.issued_at.saturating_add(seconds as u64));
+        if let Some(key) = &mut login.dpop {
+            let token_type = text(&fields["token_type"]).unwrap_or_default();
+            key.binds_access_token = token_type.eq_ignore_ascii_case("DPoP");
+        }
+        let granted = texts(&fields["scope"]).flat_map(scope_list);
+        for scopes in Vec::from_iter(granted.filter(|scope| !login.scopes.contains(scope))) {
+            // GitHub and Slack separate scopes with commas.
+            widen(&mut login.scopes, &scope_list(&scopes.replace(',', " ")));
+        }
+        true
     }
 
     /// Why this is not the answer that was wanted.
@@ -137,4 +135,11 @@ pub(super) fn with_advice(complaint: &str) -> String {
 
 fn text(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
+}
+
+/// The texts in a list, or a lone one.
+pub(super) fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    let items = (value.as_array()).map_or(std::slice::from_ref(value), Vec::as_slice);
+    let texts = items.iter().filter_map(Value::as_str).map(str::trim);
+    texts.filter(|text| !text.is_empty())
 }

@@ -2,11 +2,10 @@
 
 use super::browser::Trigger;
 use super::challenge::Challenge;
+use super::issuer_binding;
 use super::provider::{Provider, Shared};
 use super::record::{Login, Record};
-use super::settings::Grant;
 use super::token_endpoint::Form;
-use super::{federation, issuer_binding};
 use crate::Error;
 
 /// Gets a token to replace that of the `earlier` login. It is never stored.
@@ -35,7 +34,10 @@ pub(super) async fn log_in(
     scopes.retain(|scope| scope != "offline_access");
     let redeem = async {
         let grant = match &settings.grant {
-            Grant::JwtBearer(identity) => federation::grant(&provider, identity, &scopes).await?,
+            #[cfg(feature = "oauth-federation")]
+            super::settings::Grant::JwtBearer(identity) => {
+                super::federation::grant(&provider, identity, &scopes).await?
+            }
             _ => Form::grant("client_credentials"),
         };
         let form = grant

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use http::header::AUTHORIZATION;
-use http::{HeaderMap, HeaderValue, Method, Uri};
 
 use super::clock::now;
 use super::dpop::Prover;
@@ -12,6 +11,7 @@ use super::error::auth_error;
 use super::record::Login;
 use crate::Error;
 use crate::secrets::Secrets;
+use crate::transport::http_client::{HttpRequest, sensitive};
 
 /// For this long, a server that refuses a new token is taken to refuse the next one too.
 const NEW_FOR: Duration = Duration::from_secs(30);
@@ -19,11 +19,11 @@ const NEW_FOR: Duration = Duration::from_secs(30);
 /// How many seconds pass before an early refresh that failed is tried again.
 const POSTPONEMENT: u64 = 5;
 
-pub(crate) struct Token {
+pub(super) struct Token {
     /// `None` while requests go out with no token.
     pub(super) login: Option<Login>,
     /// Signs each request, if the token is bound to a key.
-    prover: Option<Prover>,
+    pub(super) prover: Option<Prover>,
     source: Source,
     taken_at: Instant,
     renew_at: AtomicU64,
@@ -74,11 +74,9 @@ impl Token {
     }
 
     /// Adds the token, and the proof that goes with it, to the headers of a request.
-    pub(crate) fn authorize(
+    pub(super) fn authorize(
         &self,
-        method: &Method,
-        uri: &Uri,
-        headers: &mut HeaderMap,
+        request: &mut HttpRequest,
         secrets: &Secrets,
     ) -> Result<(), Error> {
         let Some(token) = self.secret().map(str::trim) else {
@@ -87,21 +85,13 @@ impl Token {
         secrets.add_token(token);
         let mut scheme = "Bearer";
         if let Some(prover) = &self.prover {
-            prover.add_proof(method, uri, Some(token), headers)?;
+            prover.add_proof(request, Some(token))?;
             scheme = "DPoP";
         }
-        let mut value = HeaderValue::try_from(format!("{scheme} {token}"))
-            .map_err(|_| auth_error("the access token has a character that a header cannot"))?;
-        value.set_sensitive(true);
-        headers.insert(AUTHORIZATION, value);
+        let value = sensitive(&format!("{scheme} {token}"))
+            .ok_or_else(|| auth_error("the access token has a character that a header cannot"))?;
+        request.headers_mut().insert(AUTHORIZATION, value);
         Ok(())
-    }
-
-    /// Keeps the DPoP nonce in a response's headers for later proofs. True if there is one.
-    pub(crate) fn note_nonce(&self, headers: &HeaderMap) -> bool {
-        self.prover
-            .as_ref()
-            .is_some_and(|prover| prover.note_nonce(headers))
     }
 
     pub(super) fn is_due(&self) -> bool {

@@ -6,13 +6,14 @@ use http::{HeaderValue, Method};
 use url::form_urlencoded;
 
 use super::client::{AuthMethod, Client};
-use super::client_assertion;
 use super::dpop::Prover;
 use super::requests::{Requests, request};
 use super::response::{Answer, FORM};
 use crate::Error;
 use crate::secrets::Secrets;
+use crate::transport::http_client::sensitive;
 
+#[cfg(feature = "oauth-jwt")]
 const ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 
 #[derive(Clone, Default)]
@@ -44,6 +45,7 @@ impl Form {
 
 pub(super) struct TokenEndpoint<'a> {
     pub(super) url: &'a str,
+    #[cfg_attr(not(feature = "oauth-jwt"), expect(dead_code))]
     pub(super) issuer: &'a str,
     pub(super) client: &'a Client,
     /// The ways for the client to authenticate, in the order to try them. There is at least one.
@@ -69,28 +71,27 @@ impl TokenEndpoint<'_> {
     }
 
     async fn post_with(&self, method: AuthMethod, form: &Form) -> Result<Answer, Error> {
-        let (answer, has_nonce) = self.send(method, form).await?;
-        if has_nonce && answer.code() == Some("use_dpop_nonce") {
-            return Ok(self.send(method, form).await?.0);
+        let answer = self.send(method, form).await?;
+        let has_nonce = (self.prover.as_ref()).is_some_and(|it| it.note_nonce(&answer.headers));
+        match has_nonce && answer.code() == Some("use_dpop_nonce") {
+            true => self.send(method, form).await,
+            false => Ok(answer),
         }
-        Ok(answer)
     }
 
-    /// Also says whether the answer brought a DPoP nonce.
-    async fn send(&self, method: AuthMethod, form: &Form) -> Result<(Answer, bool), Error> {
-        let (mut head, _) = request(Method::POST, self.url)?.into_parts();
-        head.headers
-            .insert(CONTENT_TYPE, HeaderValue::from_static(FORM));
-        let (id, secret) = (
-            &self.client.id,
-            self.client.secret.as_deref().unwrap_or_default(),
-        );
+    async fn send(&self, method: AuthMethod, form: &Form) -> Result<Answer, Error> {
+        let mut request = request(Method::POST, self.url, String::new())?;
+        let headers = request.headers_mut();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static(FORM));
+        let id = &self.client.id;
+        let secret = self.client.secret.as_deref().unwrap_or_default();
         let mut form = form.clone();
         match (method, &self.client.private_key) {
+            #[cfg(feature = "oauth-jwt")]
             (_, Some(key)) => {
                 let for_endpoint = method == AuthMethod::PrivateKeyJwtForEndpoint;
                 let audience = if for_endpoint { self.url } else { self.issuer };
-                let assertion = client_assertion::sign(key, id, audience).await?;
+                let assertion = super::client_assertion::sign(key, id, audience).await?;
                 self.secrets.add_token(&assertion);
                 form = form
                     .with("client_id", id)
@@ -98,7 +99,7 @@ impl TokenEndpoint<'_> {
                     .with("client_assertion", &assertion);
             }
             (AuthMethod::ClientSecretBasic, _) => {
-                head.headers.insert(AUTHORIZATION, self.basic(id, secret));
+                headers.insert(AUTHORIZATION, self.basic(id, secret));
             }
             (AuthMethod::ClientSecretPost, _) => {
                 form = form.with("client_id", id).with("client_secret", secret);
@@ -106,15 +107,10 @@ impl TokenEndpoint<'_> {
             _ => form = form.with("client_id", id),
         }
         if let Some(prover) = &self.prover {
-            prover.add_proof(&head.method, &head.uri, None, &mut head.headers)?;
+            prover.add_proof(&mut request, None)?;
         }
-        let request = http::Request::from_parts(head, form.encode().into_bytes());
-        let response = self.requests.send(request).await?;
-        let has_nonce = self
-            .prover
-            .as_ref()
-            .is_some_and(|it| it.note_nonce(response.headers()));
-        Ok((Answer::new(&response), has_nonce))
+        *request.body_mut() = form.encode().into();
+        self.requests.send(request).await
     }
 
     /// RFC 6749 has both parts form-encoded first.
@@ -124,8 +120,6 @@ impl TokenEndpoint<'_> {
         let pair = BASE64_STANDARD.encode(format!("{}:{}", encode(id), encode(secret)));
         self.secrets.add_suspect(&encode(secret));
         self.secrets.add_suspect(&pair);
-        let mut value = HeaderValue::try_from(format!("Basic {pair}")).expect("base64 is ASCII");
-        value.set_sensitive(true);
-        value
+        sensitive(&format!("Basic {pair}")).expect("base64 is ASCII")
     }
 }

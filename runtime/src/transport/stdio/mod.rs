@@ -23,7 +23,7 @@ use crate::background::{self, within};
 use crate::channel::{Channel, Exchange};
 use crate::error::Recovery;
 use crate::server::Text;
-use crate::transport::Context;
+use crate::transport::TransportContext;
 use crate::{Error, ErrorKind};
 
 /// How long a child has to exit once its input is closed, and again once it is asked to.
@@ -35,7 +35,7 @@ const OUTPUT_GRACE: Duration = Duration::from_millis(100);
 
 pub(crate) fn open(
     program: &Text,
-    context: &Context,
+    context: &TransportContext,
     exchange: Arc<Exchange>,
 ) -> Result<Channel, Error> {
     let server = context.server();

@@ -17,7 +17,7 @@ use tokio::sync::Notify;
 use crate::Error;
 use crate::background::{self, lock};
 use crate::channel::{Sender, Sending};
-use crate::protocol::OutgoingRequest;
+use crate::request::OutgoingRequest;
 
 /// How many queued messages go out in one system call.
 const BATCH: usize = 128;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use futures::{Stream, StreamExt, TryStreamExt};
 use http::StatusCode;
 
-use super::Streamable;
+use super::endpoint::Streamable;
 use super::server_stream::Position;
 use crate::channel::STRAY_ERROR_GRACE;
 use crate::error::Recovery;
@@ -36,7 +36,7 @@ impl Streamable {
         id: i64,
         can_resume: bool,
     ) -> Result<(), Error> {
-        let limit = self.requester.max_message_bytes();
+        let limit = self.requester.limit;
         if body::is_event_stream(&response) {
             return self.read_stream(response, id, can_resume).await;
         }
@@ -67,7 +67,7 @@ impl Streamable {
     ) -> Result<(), Error> {
         let mut position = Position::default();
         loop {
-            let mut events = body::events(response, self.requester.max_message_bytes());
+            let mut events = body::events(response, self.requester.limit);
             let failure = match self.read_events(&mut events, id, &mut position).await {
                 Ok(()) => break drain(events.try_for_each(async |_| Ok(()))).await,
                 Err(failure) => failure,

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use futures::StreamExt;
-use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use http::{HeaderName, HeaderValue, Method};
 use tokio::sync::oneshot;
 
-use super::Streamable;
+use super::endpoint::Streamable;
 use crate::error::Recovery;
 use crate::transport::http_client::body::{self, Event, Response};
 use crate::{Backoff, Error, ErrorKind, background};
@@ -51,12 +50,11 @@ impl Position {
 
 impl Streamable {
     pub(super) async fn get_stream(&self, position: &Position) -> Result<Response, Error> {
-        let mut headers = HeaderMap::new();
-        self.add_session_headers(&mut headers);
+        let mut headers = self.session_headers();
         let last_id = position.last_id.as_deref().filter(|_| position.is_known());
         let last_id = last_id.and_then(|id| HeaderValue::from_str(id).ok());
         headers.extend(last_id.map(|id| (LAST_EVENT_ID, id)));
-        let response = self.send(Method::GET, headers, Bytes::new(), None).await?;
+        let response = self.send(Method::GET, headers, Vec::new(), None).await?;
         if !body::is_event_stream(&response) {
             let message = "the server did not answer with an event stream";
             return Err(Error::new(ErrorKind::Protocol, message));
@@ -95,7 +93,7 @@ impl Streamable {
     }
 
     async fn read_server_stream(&self, response: Response, position: &mut Position) {
-        let mut events = body::events(response, self.requester.max_message_bytes());
+        let mut events = body::events(response, self.requester.limit);
         while let Some(Ok(mut event)) = events.next().await {
             let message = body::take_message(&mut event);
             position.advance(event, message.is_some());

@@ -26,12 +26,13 @@ const ORDER: &str = "
     config
     server
     validate
-    request
     channel
+    request
     handlers
     results
     protocol
-    reply error
+    reply
+    error
     secrets
     background
     backoff

@@ -1,4 +1,4 @@
-//! Who an HTTP request is sent for.
+//! The request of ours that an HTTP request carries.
 
 use std::sync::Arc;
 
@@ -6,12 +6,13 @@ use crate::channel::Exchange;
 use crate::secrets::Secrets;
 use crate::{Error, ErrorKind};
 
-/// Whoever waits in this exchange for the request of this id.
+/// The request of this id, whose reply someone awaits in this exchange.
 #[derive(Clone, Copy)]
-pub(super) struct Caller<'a>(pub(super) &'a Exchange, pub(super) i64);
+pub(super) struct Awaited<'a>(pub(super) &'a Exchange, pub(super) i64);
 
-impl Caller<'_> {
-    pub(super) fn is_still_waiting(self) -> Result<(), Error> {
+impl Awaited<'_> {
+    /// Getting a token can take long, and nothing is sent for a caller who has given up by then.
+    pub(super) fn check(self) -> Result<(), Error> {
         match self.0.is_waiting_for(self.1) {
             true => Ok(()),
             false => Err(Error::new(ErrorKind::Transport, "the call was given up")),

@@ -1,4 +1,6 @@
-//! A request as an interceptor sees it.
+//! A request, from when a call is made until it is written.
+
+mod outgoing;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,7 +9,9 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
 
-use crate::protocol::{self, Arguments, Meta, OutgoingRequest, Params};
+pub(crate) use outgoing::{OutgoingRequest, SenderMeta};
+
+use crate::protocol::{self, Arguments};
 use crate::secrets::Secrets;
 use crate::{Error, ErrorKind, Reply, Tool};
 
@@ -106,6 +110,23 @@ impl Request {
             }
         }
         request
+    }
+
+    /// A request of our own. `params` is an object, or null for none.
+    pub(crate) fn of(method: &str, params: Value) -> Self {
+        let params = match params {
+            Value::Object(params) => params,
+            _ => Map::new(),
+        };
+        Self::from_params(method.to_owned().into(), params)
+    }
+
+    /// Another request with the same headers, which may say who is asking.
+    pub(crate) fn follow_up(&self, method: &str, params: Value) -> Self {
+        Self {
+            headers: self.headers.clone(),
+            ..Self::of(method, params)
+        }
     }
 
     /// Such as `tools/call` or `resources/read`.
@@ -247,25 +268,6 @@ impl Request {
             return Err(Error::new(ErrorKind::Config, message));
         }
         Ok(())
-    }
-
-    pub(crate) fn outgoing(&self, progress_token: Option<i64>) -> OutgoingRequest<'_> {
-        let params = Params {
-            name: self.name.as_deref(),
-            arguments: self.sent_arguments(),
-            others: Some(&self.others),
-            added: None,
-            meta: Meta {
-                progress_token,
-                callers: Some(&self.meta),
-                ..Meta::default()
-            },
-        };
-        OutgoingRequest {
-            method: &self.method,
-            params,
-            headers: [&self.headers, &[]],
-        }
     }
 }
 

@@ -1,0 +1,71 @@
+//! A complete result on its way to the caller.
+
+use std::any::{Any, TypeId};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::state::CallState;
+use crate::reply::Origin;
+use crate::{Error, ErrorKind, Reply};
+
+/// A complete result, and the call that it answers.
+pub(crate) struct Answered<'a> {
+    reply: &'a Reply,
+    state: &'a CallState,
+    tool: Option<&'a str>,
+}
+
+impl<'a> Answered<'a> {
+    /// Fails if the tool reported an error, whatever else its result holds.
+    pub(super) fn check(
+        reply: &'a Reply,
+        state: &'a CallState,
+        tool: Option<&'a str>,
+    ) -> Result<Self, Error> {
+        let answered = Self { reply, state, tool };
+        if tool.is_none() || !reply.is_error() {
+            return Ok(answered);
+        }
+        let reply = answered.raw().map_err(|error| {
+            let error = error.context("the tool reported an error");
+            error.with_kind(ErrorKind::Tool)
+        })?;
+        let message = reply.failure_reason();
+        let message =
+            message.unwrap_or_else(|| "the tool reported an error, and gave no reason".into());
+        Err(Error::new(ErrorKind::Tool, message).with_reply(reply))
+    }
+
+    /// The reply, fit to be given to a user.
+    pub(crate) fn raw(&self) -> Result<Reply, Error> {
+        let checked = self.reply.check();
+        checked.map_err(|error| error.with_kind(ErrorKind::Decode))?;
+        Ok(self.reply.clone().with_origin(Origin {
+            server: self.state.server.name.clone(),
+            tool: self.tool.map(str::to_owned),
+            secrets: Arc::clone(&self.state.context.secrets),
+        }))
+    }
+
+    /// The tool's typed output.
+    pub(crate) fn decode<T: DeserializeOwned + 'static>(&self) -> Result<T, Error> {
+        if TypeId::of::<T>() == TypeId::of::<Reply>() {
+            let reply: &mut dyn Any = &mut Some(self.raw()?);
+            let reply = reply.downcast_mut().and_then(Option::take);
+            return Ok(reply.expect("`T` is `Reply`"));
+        }
+        let decoded = self.reply.decode(self.state.options.boxing);
+        decoded.map_err(|cause| self.misfit(&cause))
+    }
+
+    /// The error for a result that does not fit its type.
+    pub(crate) fn misfit(&self, cause: &dyn Display) -> Error {
+        let error = Error::new(ErrorKind::Decode, cause.to_string());
+        match self.raw() {
+            Ok(reply) => error.with_reply(reply),
+            Err(_) => error,
+        }
+    }
+}
