@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use futures::{StreamExt, stream};
 use mcp_bindgen::{Connection, Manifest, Server};
 
-use crate::Options;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::project::Entry;
 use crate::terminal::Terminal;
 

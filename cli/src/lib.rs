@@ -30,10 +30,16 @@ mod options;
 mod output;
 mod parallel;
 mod project;
+#[cfg(feature = "command")]
+mod remote;
 mod report;
+#[cfg(feature = "command")]
+mod similar;
 mod sync;
 mod terminal;
 mod usage;
+#[cfg(feature = "command")]
+mod verb;
 mod warnings;
 
 #[cfg(feature = "command")]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::builder::Styles;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
-use crate::Options;
+use crate::options::Options;
 use crate::terminal::{BOLD, GREEN};
 
 /// Keeps the manifests behind `mcp_server!` true to their servers

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::args::ReportArgs;
 use super::replay::{self, Replay, Replayed};
-use super::{Context, Status};
 use crate::error::{Error, Result};
 use crate::fetch;
 use crate::files::Stamp;
@@ -17,6 +16,7 @@ use crate::project::Project;
 use crate::report::Report;
 use crate::sync::{Update, lock};
 use crate::terminal::{BOLD, PLAIN, Terminal, shown};
+use crate::verb::{CommandContext, Status};
 
 /// A declaration that cannot be read fails a run over all servers, since it may be one of them.
 pub(super) fn faults(project: &Project, names: &[String], terminal: Terminal) -> Vec<Error> {
@@ -27,7 +27,7 @@ pub(super) fn faults(project: &Project, names: &[String], terminal: Terminal) ->
     Vec::new()
 }
 
-pub(super) fn sync(context: &Context, names: &[String]) -> Result<Status> {
+pub(super) fn sync(context: &CommandContext, names: &[String]) -> Result<Status> {
     let (project, options) = (context.project()?, &context.options);
     let entries = project.select(names)?;
     let mut errors = faults(project, names, options.terminal);
@@ -47,7 +47,7 @@ pub(super) fn sync(context: &Context, names: &[String]) -> Result<Status> {
 }
 
 pub(super) fn check(
-    context: &Context,
+    context: &CommandContext,
     names: &[String],
     recordings: &[PathBuf],
     args: &ReportArgs,

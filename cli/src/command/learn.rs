@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use mcp_bindgen::Manifest;
 
 use super::recordings::{self, RecordedCall};
-use super::{Context, Status};
 use crate::error::{Error, Result};
 use crate::learn::{Learner, outline};
 use crate::project::Entry;
 use crate::sync::{lock, write_manifest};
 use crate::terminal::{BOLD, DIM, Lines, PLAIN, Terminal, count, shown};
+use crate::verb::{CommandContext, Status};
 
 /// One server's part of the recordings.
 struct Server<'a> {
@@ -28,7 +28,7 @@ enum Tool {
     Left(String),
 }
 
-pub(super) fn learn(context: &Context, files: &[PathBuf]) -> Result<Status> {
+pub(super) fn learn(context: &CommandContext, files: &[PathBuf]) -> Result<Status> {
     let (project, terminal) = (context.project()?, context.options.terminal);
     let mut stored = Vec::<&Path>::new();
     // Reading takes long, so it holds no lock, and is done again if another command got in first.

@@ -3,11 +3,11 @@
 use mcp_bindgen::Server;
 use tracing_subscriber::filter::LevelFilter;
 
-use super::{Context, Status};
 use crate::error::Result;
 use crate::fetch::block_on;
+use crate::verb::{CommandContext, Status};
 
-pub(super) fn login(context: &Context, name: &str) -> Result<Status> {
+pub(super) fn login(context: &CommandContext, name: &str) -> Result<Status> {
     let server = server(context, name)?;
     block_on(|| server.login())?;
     context
@@ -17,7 +17,7 @@ pub(super) fn login(context: &Context, name: &str) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-pub(super) fn logout(context: &Context, name: &str) -> Result<Status> {
+pub(super) fn logout(context: &CommandContext, name: &str) -> Result<Status> {
     let (server, terminal) = (server(context, name)?, context.options.terminal);
     if block_on(|| server.logout())? {
         terminal.status("Logged out", format!("of {name}"));
@@ -27,7 +27,7 @@ pub(super) fn logout(context: &Context, name: &str) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-fn server(context: &Context, name: &str) -> Result<Server> {
+fn server(context: &CommandContext, name: &str) -> Result<Server> {
     // The runtime only logs that tokens were not revoked, or that an issuer cannot be remembered.
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
     let log = log.without_time().with_target(false);

@@ -17,46 +17,13 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use args::{Cli, Verb};
-#[cfg(feature = "gateway")]
-pub(crate) use target::{header, is_url, nearest};
 
-use crate::Options;
 use crate::error::{Error, Result};
 use crate::files::{self, Asking};
+use crate::options::Options;
 use crate::project::Project;
 use crate::terminal::STDOUT_FAILURE;
-
-/// How a verb that could do its job ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Status {
-    Fine,
-    /// Breaking drift, stale files or a tool's error.
-    Finding,
-}
-
-impl Status {
-    pub(crate) fn finding_if(found: bool) -> Self {
-        if found { Self::Finding } else { Self::Fine }
-    }
-}
-
-/// The global flags, and the project that they point at.
-pub(crate) struct Context {
-    pub(crate) options: Options,
-    /// An error here matters only to a verb that needs the project.
-    project: Result<Project>,
-}
-
-impl Context {
-    fn find(options: Options) -> Self {
-        let project = Project::find(&options);
-        Self { options, project }
-    }
-
-    pub(crate) fn project(&self) -> Result<&Project> {
-        self.project.as_ref().map_err(Clone::clone)
-    }
-}
+use crate::verb::{CommandContext, Status};
 
 /// The whole of the program's `main`.
 pub fn run_command() -> ExitCode {
@@ -95,7 +62,7 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
         crate::warnings::show(options.terminal);
     }
     let write_files = |options, asking| {
-        let context = Context::find(options);
+        let context = CommandContext::find(options);
         let outcome = files::run(context.project()?, &context.options, asking)?;
         Ok(Status::finding_if(!outcome.stale().is_empty()))
     };
@@ -105,15 +72,15 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
             ..
         } => {
             let project = Project::of_declaration(&text, &options);
-            drift::sync(&Context { options, project }, &[])
+            drift::sync(&CommandContext { options, project }, &[])
         }
-        Verb::Sync { names, .. } => drift::sync(&Context::find(options), &names),
+        Verb::Sync { names, .. } => drift::sync(&CommandContext::find(options), &names),
         Verb::Check {
             names,
             replay,
             report,
-        } => drift::check(&Context::find(options), &names, &replay, &report),
-        Verb::Learn { files } => learn::learn(&Context::find(options), &files),
+        } => drift::check(&CommandContext::find(options), &names, &replay, &report),
+        Verb::Learn { files } => learn::learn(&CommandContext::find(options), &files),
         Verb::Diff { old, new, report } => drift::diff(&old, &new, &report, options.terminal),
         Verb::Generate { files } => write_files(files.apply(options), Asking::Always),
         Verb::Ensure {
@@ -127,17 +94,17 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
             };
             write_files(options.max_age(max_age), Asking::WhenDue)
         }
-        Verb::List(args) => list::list(&Context::find(options), &args),
-        Verb::Call(call) => call::call(&Context::find(options), &call),
-        Verb::Login { name } => login::login(&Context::find(options), &name),
-        Verb::Logout { name } => login::logout(&Context::find(options), &name),
+        Verb::List(args) => list::list(&CommandContext::find(options), &args),
+        Verb::Call(call) => call::call(&CommandContext::find(options), &call),
+        Verb::Login { name } => login::login(&CommandContext::find(options), &name),
+        Verb::Logout { name } => login::logout(&CommandContext::find(options), &name),
         Verb::Completions { shell } => {
             options.terminal.text(&completions(shell));
             Ok(Status::Fine)
         }
         #[cfg(feature = "gateway")]
         Verb::Gateway(verb) => {
-            let context = Context::find(options);
+            let context = CommandContext::find(options);
             let runtime = tokio::runtime::Runtime::new().map_err(Error::new)?;
             let status = runtime.block_on(verb.run(&context));
             // A read of stdin cannot be cancelled, and must not keep the program alive.

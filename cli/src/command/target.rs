@@ -2,13 +2,12 @@
 
 use mcp_bindgen::{Manifest, Server, Tool};
 
-use super::Context;
-use crate::Options;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::project::Entry;
-
-/// Comparing names takes time by the square of their length.
-const COMPARED_CHARS: usize = 128;
+use crate::remote::{header, is_url};
+use crate::similar::nearest;
+use crate::verb::CommandContext;
 
 /// A server of the project, or one that is given by its URL.
 pub(super) struct Target<'a> {
@@ -22,7 +21,7 @@ pub(super) struct Target<'a> {
 impl<'a> Target<'a> {
     /// Reads `SERVER [TOOL] …` or `SERVER.TOOL …`. Gives the tool and the words after it too.
     pub(super) fn find(
-        context: &'a Context,
+        context: &'a CommandContext,
         first: &'a str,
         words: &'a [String],
         headers: &[String],
@@ -105,35 +104,4 @@ pub(super) fn tool_named<'a>(tools: &'a [Tool], name: &str, owner: &str) -> Resu
         let nearest = nearest(name, tools.iter().map(Tool::name));
         Error::new(format!("{owner} has no tool named {name:?}{nearest}"))
     })
-}
-
-/// Such as ` (the nearest is "add")`, or nothing if no name is known.
-pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let scored = known.into_iter().map(|it| (likeness(name, it), it));
-    let best = scored.min_by(|a, b| b.0.total_cmp(&a.0));
-    best.map_or_else(String::new, |(_, it)| format!(" (the nearest is {it:?})"))
-}
-
-/// From 0 to 1, which two names have if they differ only in case and separators.
-pub(super) fn likeness(one: &str, other: &str) -> f64 {
-    let [one, other] = [one, other].map(|name| {
-        let letters = name.chars().filter(|c| !matches!(c, '_' | '-' | ' '));
-        String::from_iter(letters.take(COMPARED_CHARS)).to_lowercase()
-    });
-    strsim::normalized_damerau_levenshtein(&one, &other)
-}
-
-pub(crate) fn is_url(text: &str) -> bool {
-    text.split_once("://")
-        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_ascii_lowercase()))
-}
-
-/// The value of `--header`. No message quotes it, since it is often a secret.
-pub(crate) fn header(text: &str) -> Result<(&str, &str)> {
-    let pair = text
-        .split_once(':')
-        .map(|(name, value)| (name.trim(), value.trim()));
-    let is_name = |name: &str| !name.is_empty() && !name.contains(char::is_whitespace);
-    pair.filter(|(name, _)| is_name(name))
-        .ok_or_else(|| Error::new("write a header as 'Name: value'"))
 }

@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use mcp_bindgen_codegen::Declaration;
 
 use super::plan::{Plan, entries_of};
-use super::skill::REFERENCE;
-use crate::Options;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::project::{Entry, Project, normalised, relative};
+
+/// The generated part of a skill, within its folder.
+pub(super) const REFERENCE: &str = "references/tools.md";
 
 /// With `-server` and a suffix, this stays within the 64 characters of a skill's name.
 const LONGEST_SLUG: usize = 48;

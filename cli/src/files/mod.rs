@@ -3,65 +3,29 @@
 mod bindings;
 mod layout;
 mod markdown;
+mod outcome;
 mod plan;
 mod skill;
 mod stamp;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use mcp_bindgen_manifest::{FileLock, Manifest};
 
 use layout::Layout;
+pub use outcome::Outcome;
 use plan::Plan;
 #[cfg(feature = "command")]
 pub(crate) use skill::hints;
 pub(crate) use stamp::Stamp;
 
 use crate::error::{Error, Result};
+use crate::fetch;
+use crate::options::Options;
 use crate::project::{Entry, Project};
 use crate::sync::{Update, lock};
-use crate::terminal::{PLAIN, Terminal, YELLOW, shown};
-use crate::{Options, fetch};
-
-/// What [`generate`] or [`ensure`] did.
-#[derive(Debug, Clone, Default)]
-pub struct Outcome {
-    written: Vec<PathBuf>,
-    removed: Vec<PathBuf>,
-    stale: Vec<PathBuf>,
-    unreachable: Vec<String>,
-}
-
-impl Outcome {
-    /// The files that were created or changed.
-    pub fn written(&self) -> &[PathBuf] {
-        &self.written
-    }
-
-    /// The generated files that were no longer needed.
-    pub fn removed(&self) -> &[PathBuf] {
-        &self.removed
-    }
-
-    /// The files that would have been written or removed, but for [`Options::no_regenerate`].
-    pub fn stale(&self) -> &[PathBuf] {
-        &self.stale
-    }
-
-    /// The servers that did not answer `ensure`, whose files stay as they were.
-    pub fn unreachable(&self) -> &[String] {
-        &self.unreachable
-    }
-
-    fn note_stale(&mut self, path: &Path, why: &str, terminal: Terminal) {
-        terminal.line(&[
-            (YELLOW, "stale"),
-            (PLAIN, &format!(": {} {why}", shown(path))),
-        ]);
-        self.stale.push(path.into());
-    }
-}
+use crate::terminal::shown;
 
 /// Fetches the manifest of every declared or configured server, and writes bindings and skills.
 ///

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use mcp_bindgen_manifest::write_atomically;
 
-use super::Outcome;
-use crate::Options;
+use super::outcome::Outcome;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::sync::cannot_write;
 use crate::terminal::shown;
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::Options;
+use crate::options::Options;
 use crate::project::{Entry, Project};
 
 /// An empty file, whose time of modification is the stamp.

@@ -4,12 +4,14 @@ use mcp_bindgen::ConfigFile;
 use mcp_bindgen_bridge::ConfigEntry;
 use serde_json::{Map, Value, json};
 
-use super::{RegistryFlag, config_file, header, is_url};
-use crate::Options;
-use crate::command::{Context, Status};
+use super::config_file;
+use super::registry_flag::RegistryFlag;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::project::normalised;
+use crate::remote::{header, is_url};
 use crate::terminal::{Terminal, shown};
+use crate::verb::{CommandContext, Status};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -33,7 +35,7 @@ pub(crate) struct Args {
     registry: RegistryFlag,
 }
 
-pub(super) async fn run(args: Args, context: &Context) -> Result<Status> {
+pub(super) async fn run(args: Args, context: &CommandContext) -> Result<Status> {
     let (options, terminal) = (&context.options, context.options.terminal);
     let path = file_to_change(context)?;
     let words = [&args.source[..], &args.command].concat();
@@ -99,7 +101,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Status> {
 }
 
 /// The file that a declaration with no address would read, or else a new one at the root.
-pub(super) fn file_to_change(context: &Context) -> Result<PathBuf> {
+pub(super) fn file_to_change(context: &CommandContext) -> Result<PathBuf> {
     if let Some(path) = &context.options.config {
         return Ok(path.clone());
     }
@@ -215,7 +217,7 @@ fn adjust(entry: &mut Value, args: &Args) -> Result<()> {
 }
 
 /// A new program has no code that relies on one type for each tool, so it unifies them.
-fn declaration(name: &str, path: &Path, context: &Context) -> String {
+fn declaration(name: &str, path: &Path, context: &CommandContext) -> String {
     let config = context.options.config.as_ref().map(|_| {
         let path = normalised(path);
         let project = context.project().ok();

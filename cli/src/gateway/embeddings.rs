@@ -31,7 +31,7 @@ pub(super) fn registry(folder: &Path, terminal: Terminal) -> Result<Registry> {
 
 #[cfg(not(feature = "embeddings"))]
 pub(super) fn registry(_: &Path, _: Terminal) -> Result<Registry> {
-    Err(crate::Error::new(
+    Err(crate::error::Error::new(
         "--embeddings needs a build with that feature; add `--features embeddings` to the `cargo install` that made this one",
     ))
 }

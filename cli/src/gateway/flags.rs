@@ -8,11 +8,12 @@ use std::time::Duration;
 use mcp_bindgen_bridge::{Gateway, Management, Registry};
 use tracing_subscriber::filter::Targets;
 
+use super::clients;
 use super::fingerprint::Fingerprint;
+use super::registry_flag::RegistryFlag;
 use super::upstreams::Upstreams;
-use super::{RegistryFlag, clients};
-use crate::Options;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::project::Project;
 
 /// Not a flag, because any user of the machine can read a command line.

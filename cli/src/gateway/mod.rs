@@ -2,22 +2,20 @@
 
 mod add;
 mod clients;
-pub(crate) mod config_file;
+mod config_file;
 mod embeddings;
 mod fingerprint;
 mod flags;
 mod probe;
+mod registry_flag;
 mod remove;
 mod search;
 mod serve;
 mod signals;
 mod upstreams;
 
-use mcp_bindgen_bridge::Directory;
-
-use crate::Options;
-use crate::command::{Context, Status, header, is_url};
 use crate::error::Result;
+use crate::verb::{CommandContext, Status};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Verb {
@@ -62,7 +60,7 @@ Examples:
 }
 
 impl Verb {
-    pub(crate) async fn run(self, context: &Context) -> Result<Status> {
+    pub(crate) async fn run(self, context: &CommandContext) -> Result<Status> {
         match self {
             Self::Serve(args) => serve::run(*args, context).await,
             Self::Search(args) => search::run(args, &context.options).await,
@@ -70,27 +68,5 @@ impl Verb {
             Self::Add(args) => add::run(args, context).await,
             Self::Remove(args) => remove::run(args, context),
         }
-    }
-}
-
-#[derive(Debug, clap::Args)]
-struct RegistryFlag {
-    /// Ask this MCP Registry instead of the official one
-    #[arg(long, value_name = "URL")]
-    registry: Option<String>,
-}
-
-impl RegistryFlag {
-    fn directory(&self, options: &Options) -> Result<Directory> {
-        let directory = self
-            .registry
-            .as_deref()
-            .map(Directory::new)
-            .transpose()?
-            .unwrap_or_default();
-        Ok(options
-            .timeout
-            .into_iter()
-            .fold(directory, Directory::timeout))
     }
 }

@@ -4,11 +4,11 @@ use mcp_bindgen::{Era, ErrorKind, Server};
 use mcp_bindgen_bridge::{Probe, probe};
 use serde_json::{Value, json};
 
-use super::{header, is_url};
-use crate::Options;
-use crate::command::Status;
 use crate::error::{Error, Result};
+use crate::options::Options;
+use crate::remote::{header, is_url};
 use crate::terminal::{BOLD, PLAIN};
+use crate::verb::Status;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
 

@@ -3,9 +3,10 @@
 use mcp_bindgen::ConfigFile;
 
 use super::{add, config_file};
-use crate::command::{Context, Status, nearest};
 use crate::error::{Error, Result};
+use crate::similar::nearest;
 use crate::terminal::shown;
+use crate::verb::{CommandContext, Status};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -13,7 +14,7 @@ pub(crate) struct Args {
     name: String,
 }
 
-pub(super) fn run(Args { name }: Args, context: &Context) -> Result<Status> {
+pub(super) fn run(Args { name }: Args, context: &CommandContext) -> Result<Status> {
     let (path, terminal) = (add::file_to_change(context)?, context.options.terminal);
     let entries = context.project().into_iter().flat_map(|it| &it.entries);
     let entries = Vec::from_iter(entries.filter(|entry| entry.is_named(&name)));

@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use super::RegistryFlag;
-use crate::Options;
-use crate::command::Status;
+use super::registry_flag::RegistryFlag;
 use crate::error::Result;
+use crate::options::Options;
 use crate::terminal::{BOLD, DIM, PLAIN, YELLOW, count};
+use crate::verb::Status;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

@@ -13,13 +13,13 @@ use tracing_subscriber::util::SubscriberInitExt;
 use super::flags::{Args, TOKEN_VARIABLE};
 use super::signals;
 use super::upstreams::Upstreams;
-use crate::Options;
-use crate::command::{Context, Status};
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::project::Project;
 use crate::terminal::{Terminal, count};
+use crate::verb::{CommandContext, Status};
 
-pub(super) async fn run(args: Args, context: &Context) -> Result<Status> {
+pub(super) async fn run(args: Args, context: &CommandContext) -> Result<Status> {
     let (options, terminal) = (&context.options, context.options.terminal);
     start_logging(args.log.clone());
     let no_signals = |error| Error::new(format!("cannot watch for signals: {error}"));

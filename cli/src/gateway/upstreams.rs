@@ -7,8 +7,8 @@ use mcp_bindgen::{ConfigFile, ConfiguredServer, Connection, Manifest, Server};
 use mcp_bindgen_bridge::{Mount, Registry};
 
 use super::fingerprint::Fingerprint;
-use crate::Options;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::project::{Entry, Project};
 
 /// The fingerprints of the gateways that started this process. People list the gateway in the very

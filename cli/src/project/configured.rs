@@ -9,7 +9,7 @@ use mcp_bindgen_codegen::Declaration;
 
 use super::entry::literal;
 use super::{Entry, Project, Site, normalised, relative};
-use crate::Options;
+use crate::options::Options;
 use crate::terminal::shown;
 
 impl Project {

@@ -9,9 +9,9 @@ use mcp_bindgen::{ConfigFile, Server};
 use mcp_bindgen_codegen::{Declaration, Settings};
 use mcp_bindgen_manifest::{Manifest, ManifestError};
 
-use super::normalised;
-use crate::Options;
+use super::paths::normalised;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::terminal::shown;
 
 /// A declaration, and where it stands.

@@ -16,8 +16,8 @@ pub(crate) use entry::{Entry, Site};
 pub(crate) use paths::{normalised, relative};
 use sources::{Invocation, Scanner};
 
-use crate::Options;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::terminal::{Terminal, shown};
 
 #[derive(Debug)]

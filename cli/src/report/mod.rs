@@ -1,13 +1,15 @@
 //! The drift report that `check`, `diff` and `sync` share.
 
 mod print;
+mod row;
 mod rust;
 
 use std::collections::BTreeMap;
 
 use mcp_bindgen_codegen::{Declaration, TypeOptions};
-use mcp_bindgen_manifest::{Change, Manifest};
+use mcp_bindgen_manifest::Manifest;
 
+use self::row::Row;
 use crate::parallel::in_parallel;
 use crate::project::Entry;
 
@@ -18,28 +20,6 @@ pub(crate) struct Report {
     rows: Vec<Row>,
     /// By tool, each generated item that is gone or has another type.
     rust: BTreeMap<String, Vec<String>>,
-}
-
-struct Row {
-    change: Change,
-    /// Whether a declaration binds the tool, so that the change can reach the program.
-    bound: bool,
-    alters_rust: bool,
-}
-
-impl Row {
-    fn all(changes: Vec<Change>, bound: bool) -> Vec<Self> {
-        let row = |change| Self {
-            change,
-            bound,
-            alters_rust: false,
-        };
-        changes.into_iter().map(row).collect()
-    }
-
-    fn breaks(&self) -> bool {
-        self.bound && self.change.is_breaking()
-    }
 }
 
 impl Report {
@@ -81,8 +61,8 @@ impl Report {
             report.rows.extend(rows);
             report.rust.extend(altered);
         }
-        rust::mark_renames(&mut report, declarations, old, new);
-        rust::add_unified(&mut report, declarations, old, new);
+        rust::mark_renames(&mut report.rows, &mut report.rust, declarations, old, new);
+        rust::add_unified(&report.rows, &mut report.rust, declarations, old, new);
         report
     }
 

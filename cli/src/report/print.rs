@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mcp_bindgen_manifest::Verdict;
 
-use super::{Report, Row};
+use super::Report;
+use super::row::Row;
 use crate::terminal::{BOLD, DIM, GREEN, Lines, PLAIN, RED, Terminal, YELLOW, count};
 
 /// By tool, its changes and those of its generated code. `None` is the server itself.

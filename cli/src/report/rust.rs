@@ -6,17 +6,18 @@ use std::collections::BTreeMap;
 use mcp_bindgen_codegen::{Declaration, Reordering, TypeOptions};
 use mcp_bindgen_manifest::{Change, Manifest, Reach, Verdict};
 
-use super::{Report, Row};
+use super::row::Row;
 
 /// Marks each new tool that takes another's Rust name.
 pub(super) fn mark_renames(
-    report: &mut Report,
+    rows: &mut [Row],
+    altered: &mut BTreeMap<String, Vec<String>>,
     declarations: &[&Declaration],
     old: &Manifest,
     new: &Manifest,
 ) {
     let is_whole_tool = |row: &&mut Row| row.change.path().is_empty();
-    let mut rivals: Vec<_> = report.rows.iter_mut().filter(is_whole_tool).collect();
+    let mut rivals: Vec<_> = rows.iter_mut().filter(is_whole_tool).collect();
     if rivals.is_empty() {
         return;
     }
@@ -25,7 +26,7 @@ pub(super) fn mark_renames(
             for rival in rivals.iter_mut().filter(|row| !row.change.is_breaking()) {
                 rival.alters_rust |= letters(rival.change.tool().unwrap_or("")).eq(letters(&tool));
             }
-            let items = report.rust.entry(tool).or_default();
+            let items = altered.entry(tool).or_default();
             items.extend((!items.contains(&item)).then_some(item));
         }
     }
@@ -33,20 +34,23 @@ pub(super) fn mark_renames(
 
 /// Adds the types that `unify_types` no longer merges.
 pub(super) fn add_unified(
-    report: &mut Report,
+    rows: &[Row],
+    altered: &mut BTreeMap<String, Vec<String>>,
     declarations: &[&Declaration],
     old: &Manifest,
     new: &Manifest,
 ) {
-    let mut rows = report.rows.iter();
-    if rows.all(|row| row.change.verdict() == Verdict::Wording) {
+    if rows
+        .iter()
+        .all(|row| row.change.verdict() == Verdict::Wording)
+    {
         return;
     }
     for (tool, item) in declarations
         .iter()
         .flat_map(|it| it.unified_changes(old, new))
     {
-        let items = report.rust.entry(tool).or_default();
+        let items = altered.entry(tool).or_default();
         items.extend((!items.contains(&item)).then_some(item));
     }
 }

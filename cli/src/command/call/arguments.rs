@@ -9,9 +9,9 @@ use mcp_bindgen_manifest::schema::arms;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
-use super::value;
-use crate::command::target::nearest;
+use super::value::{self, Given};
 use crate::error::{Error, Result};
+use crate::similar::nearest;
 use crate::usage;
 
 /// The most fields that a key may lead through.
@@ -21,13 +21,6 @@ pub(super) struct Arguments<'a> {
     object: Value,
     /// Each key once, with its values in order.
     pairs: Vec<(&'a str, Vec<Given<'a>>)>,
-}
-
-pub(super) enum Given<'a> {
-    /// From `key=value`.
-    Text(&'a str),
-    /// From `key:=JSON`.
-    Json(Value),
 }
 
 impl<'a> Arguments<'a> {

@@ -13,9 +13,9 @@ use serde_json::json;
 
 use super::args::CallArgs;
 use super::target::{Target, tool_named};
-use super::{Context, Status};
 use crate::error::{Error, Result};
 use crate::terminal::{Terminal, shown};
+use crate::verb::{CommandContext, Status};
 use crate::{fetch, learn, output, usage};
 use arguments::Arguments;
 
@@ -24,7 +24,7 @@ const LISTING_PATIENCE: Duration = Duration::from_secs(2);
 
 type Outcome<T> = Result<T, mcp_bindgen::Error>;
 
-pub(super) fn call(context: &Context, args: &CallArgs) -> Result<Status> {
+pub(super) fn call(context: &CommandContext, args: &CallArgs) -> Result<Status> {
     let terminal = context.options.terminal;
     let (target, tool, words) = Target::find(context, &args.name, &args.words, &args.header)?;
     let name = tool.ok_or_else(|| Error::new("name a tool: `call SERVER TOOL [key=value…]`"))?;

@@ -5,7 +5,7 @@ use mcp_bindgen_manifest::schema::arms;
 use serde_json::Value;
 
 use super::arguments::other_keys;
-use crate::command::target::{likeness, nearest};
+use crate::similar::{likeness, nearest};
 
 /// A key that is this much like a name which the call lacks is taken for a mistake.
 const MISSPELT_LIKENESS: f64 = 0.75;

@@ -4,9 +4,15 @@ use mcp_bindgen::__private::dynamic::decode;
 use mcp_bindgen_manifest::schema::arms;
 use serde_json::{Number, Value};
 
-use super::arguments::Given;
-use crate::command::target::nearest;
+use crate::similar::nearest;
 use crate::usage;
+
+pub(super) enum Given<'a> {
+    /// From `key=value`.
+    Text(&'a str),
+    /// From `key:=JSON`.
+    Json(Value),
+}
 
 /// The value of a key that was given once, or the list for one that was repeated.
 ///

@@ -1,22 +1,21 @@
 //! `list`: what the manifests hold, and what it is called in Rust.
 
 mod shell;
+mod summary;
 
 use mcp_bindgen_codegen::ToolGuide;
 use mcp_bindgen_manifest::{Manifest, Tool};
 use serde_json::{Value, json};
 
+use self::summary::summary;
 use super::args::ListArgs;
 use super::drift::faults;
 use super::target::Target;
-use super::{Context, Status};
 use crate::error::{Error, Result};
 use crate::files::hints;
 use crate::project::Entry;
 use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Terminal, count, shown};
-
-/// How much of a description fits beside a name.
-const SUMMARY_CHARS: usize = 72;
+use crate::verb::{CommandContext, Status};
 
 struct Listing<'a> {
     entry: &'a Entry,
@@ -26,7 +25,7 @@ struct Listing<'a> {
     guides: Vec<ToolGuide>,
 }
 
-pub(super) fn list(context: &Context, args: &ListArgs) -> Result<Status> {
+pub(super) fn list(context: &CommandContext, args: &ListArgs) -> Result<Status> {
     let (terminal, json) = (context.options.terminal, args.json);
     let mut names = Vec::new();
     if let Some(name) = &args.name {
@@ -178,16 +177,4 @@ impl<'a> Listing<'a> {
             "tools": Vec::from_iter(tools),
         })
     }
-}
-
-fn summary(description: Option<&str>) -> String {
-    let mut line = description
-        .unwrap_or_default()
-        .trim()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .chars();
-    let start: String = line.by_ref().take(SUMMARY_CHARS).collect();
-    start + if line.next().is_some() { "…" } else { "" }
 }

@@ -3,19 +3,19 @@
 use mcp_bindgen::Tool;
 use serde_json::json;
 
-use super::summary;
+use super::summary::summary;
 use crate::command::target::{Target, tool_named};
-use crate::command::{Context, Status};
 use crate::error::Result;
 use crate::files::hints;
 use crate::terminal::{BOLD, DIM, GREEN, PLAIN, count, shown};
+use crate::verb::{CommandContext, Status};
 use crate::{fetch, usage};
 
 /// A longer name or type does not widen its column.
 const COLUMN_CHARS: usize = 32;
 
 /// The tools that the server lists now.
-pub(super) fn tools(context: &Context, target: &Target<'_>, json: bool) -> Result<Status> {
+pub(super) fn tools(context: &CommandContext, target: &Target<'_>, json: bool) -> Result<Status> {
     let (tools, terminal) = (live(context, target)?, context.options.terminal);
     if json {
         let tools = tools.iter().map(|tool| {
@@ -56,7 +56,7 @@ pub(super) fn tools(context: &Context, target: &Target<'_>, json: bool) -> Resul
 
 /// One tool's arguments. The server is asked unless a manifest has the tool.
 pub(super) fn tool(
-    context: &Context,
+    context: &CommandContext,
     target: &Target<'_>,
     name: &str,
     json: bool,
@@ -109,7 +109,7 @@ pub(super) fn tool(
     Ok(Status::Fine)
 }
 
-fn live(context: &Context, target: &Target<'_>) -> Result<Vec<Tool>> {
+fn live(context: &CommandContext, target: &Target<'_>) -> Result<Vec<Tool>> {
     let (server, terminal) = (target.server(&context.options)?, context.options.terminal);
     let name = &target.name;
     fetch::block_on(|| {

@@ -1,25 +1,23 @@
 //! An agent skill for each server: `SKILL.md`, which is the user's, and a reference, which is ours.
 
+mod parts;
 mod shell;
 
 use std::fmt::Write;
 use std::path::Path;
 
 use mcp_bindgen_codegen::ToolGuide;
-use mcp_bindgen_manifest::{Manifest, Tool};
-use serde_json::Value;
+use mcp_bindgen_manifest::Manifest;
 
-use super::layout::{Layout, Placed};
-use super::markdown::{cell, code, link, quote};
+#[cfg(feature = "command")]
+pub(crate) use self::parts::hints;
+use self::parts::{front_matter, heading, hints_item, instructions, short_name};
+use super::layout::{Layout, Placed, REFERENCE};
+use super::markdown::{cell, code, link};
 use super::plan::Plan;
 use crate::error::Error;
 use crate::project::relative;
 use crate::terminal::one_line;
-
-pub(super) const REFERENCE: &str = "references/tools.md";
-
-/// A skill's description may have 1,024 characters.
-const LONGEST_NAME: usize = 100;
 
 pub(super) fn plan(
     plan: &mut Plan,
@@ -132,57 +130,4 @@ fn reference(
         _ = writeln!(text, "```rust\n{}\n```", guide.example.trim_end());
     }
     text
-}
-
-fn short_name(name: &str) -> String {
-    let name = one_line(name).replace(['<', '>'], " ");
-    name.chars().take(LONGEST_NAME).collect()
-}
-
-fn front_matter(folder: &Path, description: String) -> String {
-    let skill = folder.file_name().unwrap_or_default().to_string_lossy();
-    // A JSON string is a YAML string too.
-    let description = Value::from(description);
-    format!("---\nname: {skill}\ndescription: {description}\n---")
-}
-
-fn instructions(manifest: &Manifest) -> String {
-    let mut text = "Quoted text is the server's own description of itself.\n".to_owned();
-    let instructions = manifest.instructions.as_deref();
-    if let Some(instructions) = instructions.filter(|text| !text.trim().is_empty()) {
-        text += "\n## The server's instructions\n\n";
-        text += &quote(instructions);
-    }
-    text
-}
-
-/// A tool's name and description.
-fn heading(tool: &Tool) -> String {
-    let mut text = format!("\n## {}\n\n", code(tool.name()));
-    let description = tool.description().or(tool.title());
-    if let Some(description) = description.filter(|text| !text.trim().is_empty()) {
-        _ = writeln!(text, "{}", quote(description));
-    }
-    text
-}
-
-fn hints_item(tool: &Tool) -> String {
-    match hints(tool).as_slice() {
-        [] => "- Hints: none, so it may write\n".into(),
-        hints => format!("- Hints: {}\n", hints.join(", ")),
-    }
-}
-
-/// What the server says of a tool's behaviour, in words.
-pub(crate) fn hints(tool: &Tool) -> Vec<&'static str> {
-    let hints = [
-        (tool.read_only_hint(), "read-only", "writes"),
-        (tool.destructive_hint(), "destructive", "not destructive"),
-        (tool.idempotent_hint(), "idempotent", "not idempotent"),
-        (tool.open_world_hint(), "open world", "closed world"),
-    ];
-    hints
-        .into_iter()
-        .filter_map(|(hint, yes, no)| Some(if hint? { yes } else { no }))
-        .collect()
 }

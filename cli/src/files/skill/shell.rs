@@ -5,7 +5,8 @@ use std::path::Path;
 
 use mcp_bindgen_manifest::Manifest;
 
-use super::{REFERENCE, front_matter, heading, hints_item, instructions, short_name};
+use super::parts::{front_matter, heading, hints_item, instructions, short_name};
+use crate::files::layout::REFERENCE;
 use crate::files::markdown::{cell, code};
 use crate::usage;
 
