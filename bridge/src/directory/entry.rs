@@ -2,7 +2,7 @@
 
 use mcp_bindgen::{Error, Map, Value, json};
 
-use super::Listing;
+use super::listing::Listing;
 use super::values::{Inputs, escaped, text};
 use crate::misconfigured;
 
@@ -19,15 +19,21 @@ pub struct ConfigEntry {
     install_command: Option<String>,
 }
 
-impl ConfigEntry {
-    pub(super) fn of(listing: &Listing) -> Result<Self, Error> {
+impl Listing {
+    /// Its entry for an MCP config file: a hosted address if it has one, or else a package.
+    ///
+    /// # Errors
+    ///
+    /// If it has neither an HTTP address nor an npm, PyPI, OCI, NuGet or Cargo package that speaks
+    /// stdio.
+    pub fn config_entry(&self) -> Result<ConfigEntry, Error> {
         let attempt = |build: fn(&Value, &mut Inputs) -> Option<Value>, source: &Value| {
-            let mut inputs = Inputs::new(listing.name());
+            let mut inputs = Inputs::new(self.name());
             let mut json = build(source, &mut inputs)?;
             json.as_object_mut()?
                 .retain(|_, value| value.as_object().is_none_or(|object| !object.is_empty()));
             let package_source = source["registryBaseUrl"].as_str().map(str::to_owned);
-            Some(Self {
+            Some(ConfigEntry {
                 json,
                 variables: inputs.variables,
                 left_out: inputs.left_out,
@@ -36,8 +42,7 @@ impl ConfigEntry {
             })
         };
         let remotes = |kind| {
-            listing
-                .remotes
+            self.remotes
                 .iter()
                 .filter(move |remote| remote["type"] == kind)
         };
@@ -45,15 +50,17 @@ impl ConfigEntry {
             .chain(remotes("sse"))
             .find_map(|source| attempt(remote, source));
         // A crate must be installed first, and the others need not be.
-        let mut packages = Vec::from_iter(&listing.packages);
+        let mut packages = Vec::from_iter(&self.packages);
         packages.sort_by_key(|source| source["registryType"] == "cargo");
         let local = || packages.iter().find_map(|source| attempt(package, source));
         hosted.or_else(local).ok_or_else(|| {
-            let name = listing.name();
+            let name = self.name();
             misconfigured(format!("{name:?} has no HTTP address, and no npm, PyPI, OCI, NuGet or Cargo package that speaks stdio"))
         })
     }
+}
 
+impl ConfigEntry {
     /// The entry, to put under `mcpServers`.
     pub fn as_json(&self) -> &Value {
         &self.json

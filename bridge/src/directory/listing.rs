@@ -1,7 +1,5 @@
-use mcp_bindgen::{Error, Value};
+use mcp_bindgen::Value;
 use serde::Serialize;
-
-use super::ConfigEntry;
 
 /// A server as it is published in an MCP Registry. All of its text is its publisher's.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -90,15 +88,5 @@ impl Listing {
                     .zip(package["identifier"].as_str())
             })
             .collect()
-    }
-
-    /// Its entry for an MCP config file: a hosted address if it has one, or else a package.
-    ///
-    /// # Errors
-    ///
-    /// If it has neither an HTTP address nor an npm, PyPI, OCI, NuGet or Cargo package that speaks
-    /// stdio.
-    pub fn config_entry(&self) -> Result<ConfigEntry, Error> {
-        ConfigEntry::of(self)
     }
 }

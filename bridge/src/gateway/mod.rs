@@ -1,44 +1,23 @@
 //! A registry, served as an MCP server.
 //!
 //! The protocol is spoken here on plain JSON, because an SDK's types would drop the parts of tools
-//! and results that they do not know. [`stdio`] and [`http`] carry messages to a [`Core`]. It answers
-//! each [`Caller`](caller::Caller) from that caller's [`View`](view::View) of the registry, and
-//! [`forward`] sends on what a server must answer.
+//! and results that they do not know. Each layer calls only those below it:
+//!
+//! | Layer | Decides |
+//! |---|---|
+//! | [`front`] | How messages travel, and what answers each method |
+//! | [`policy`] | Who is calling, and what they may see and call |
+//! | [`route`] | Which server a name or URI means, and how its answer reads to the client |
+//! | [`upstream`] | Which session with that server is used |
+//!
+//! [`options`] and [`client`] are plain data beneath all.
 
-mod announce;
-mod audit;
-mod call;
-mod caller;
-mod clients;
-mod compact;
-mod core;
-mod errors;
-mod forward;
-mod grants;
-mod http;
-mod legacy;
-mod lists;
-mod locked;
-mod loops;
-mod metrics;
-mod offers;
+mod client;
+mod front;
 mod options;
-mod outlet;
-mod questions;
-mod raw;
-mod request;
-mod rules;
-mod schemas;
-mod settings;
-mod shape;
-mod source;
-mod stdio;
-mod tasks;
+mod policy;
+mod route;
 mod upstream;
-mod uris;
-mod view;
-mod waiting;
-mod watched;
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -49,11 +28,10 @@ use std::time::Duration;
 use mcp_bindgen::{Error, Manifest};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-pub use self::clients::Client;
-use self::core::Core;
-pub use self::http::{HttpListener, HttpService};
+pub use self::client::Client;
+use self::front::{Core, stdio};
+pub use self::front::{HttpListener, HttpService};
 use self::options::Options;
-use self::settings::Transport;
 use crate::runtime::lock;
 use crate::{Management, Registry, address, misconfigured};
 
@@ -265,8 +243,9 @@ impl Gateway {
         self.reloader.clone()
     }
 
-    fn start(self, transport: Transport) -> Result<Arc<Core>, Error> {
-        let core = Core::start(self.options, transport)?;
+    fn start(mut self, is_http: bool) -> Result<Arc<Core>, Error> {
+        self.options.is_http = is_http;
+        let core = Core::start(self.options)?;
         *lock(&self.reloader.0) = Arc::downgrade(&core);
         Ok(core)
     }
@@ -292,7 +271,7 @@ impl Gateway {
         output: impl AsyncWrite + Unpin,
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        stdio::serve(self.start(Transport::Stdio)?, input, output, shutdown).await
+        stdio::serve(self.start(false)?, input, output, shutdown).await
     }
 
     /// A tower service for one route of your own app, which then owns the listener.
@@ -301,9 +280,9 @@ impl Gateway {
     ///
     /// If an option is not valid, or management is on without a token.
     pub fn service(self) -> Result<HttpService, Error> {
-        let core = self.start(Transport::Http)?;
+        let core = self.start(true)?;
         core.report_mistakes();
-        Ok(HttpService::new(core))
+        Ok(HttpService { core })
     }
 
     /// Listens at `address`, to serve at `/mcp`, `/healthz`, `/readyz` and `/metrics`.
@@ -317,7 +296,7 @@ impl Gateway {
             let refusal = format!("{address} is not on loopback, so the gateway needs a token");
             return Err(misconfigured(refusal));
         }
-        HttpListener::bind(address, || self.start(Transport::Http)).await
+        HttpListener::bind(address, || self.start(true)).await
     }
 }
 

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 
 use mcp_bindgen::{Manifest, Value, json};
 
-use super::clients::Client;
+use super::client::Client;
 use crate::names::Naming;
 use crate::{Management, Registry};
 
 #[derive(Clone)]
-pub(super) struct Options {
+pub(crate) struct Options {
     pub(super) registry: Registry,
     pub(super) name: String,
     pub(super) version: String,
@@ -38,6 +38,7 @@ pub(super) struct Options {
     pub(super) hosts: Vec<String>,
     pub(super) origins: Vec<String>,
     pub(super) max_body_bytes: usize,
+    pub(super) is_http: bool,
     /// When the gateway began to serve.
     pub(super) started: Instant,
     pub(super) start_wait: Duration,
@@ -71,6 +72,7 @@ impl Options {
             hosts: Vec::new(),
             origins: Vec::new(),
             max_body_bytes: 4 << 20,
+            is_http: false,
             started: Instant::now(),
             start_wait: Duration::from_secs(10),
             idle_timeout: Duration::from_secs(10),

@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex};
 use mcp_bindgen::{Era, Error, Value, json};
 use tokio::sync::Semaphore;
 
+use super::management::{GROUP, Management};
 use super::request::Wanted;
-use super::{GROUP, Management, store};
+use super::store;
 use crate::runtime::lock;
 use crate::{BoxError, Mount, Probe, Registry, address, misconfigured, probe};
 

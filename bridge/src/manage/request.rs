@@ -7,7 +7,7 @@ use mcp_bindgen::Server;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Management;
+use super::management::Management;
 use crate::address;
 
 /// Headers that could send a request to another site behind the same address, or split it.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use mcp_bindgen::{Value, json};
+use mcp_bindgen::{Error, Value, json};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::GROUP;
+use super::management::{GROUP, Management};
 use super::manager::Manager;
-use crate::{BoxError, Tool};
+use crate::{BoxError, Registry, Tool};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +22,9 @@ struct Named {
     name: String,
 }
 
-pub(super) fn all(manager: &Arc<Manager>) -> Vec<Tool> {
+/// Mounts the saved servers, and gives the tools.
+pub(crate) fn start(rules: Management, registry: Registry) -> Result<Vec<Tool>, Error> {
+    let manager = &Manager::start(rules, registry)?;
     let text = |description: &str| json!({ "type": "string", "description": description });
     let place = json!({
         "url": text("A remote server's address"),
@@ -35,7 +37,7 @@ pub(super) fn all(manager: &Arc<Manager>) -> Vec<Tool> {
     named_place["name"] = text("The group that its tools will be in");
     named_place["description"] = text("What it is for");
 
-    vec![
+    Ok(vec![
         tool(manager, "search_servers", |manager, input: Query| async move { manager.search(&input.query).await })
             .with_description("Searches the MCP Registry for servers, by words in their names.")
             .with_input_schema(schema(json!({ "query": text("Such as `weather`") }), &["query"]))
@@ -55,7 +57,7 @@ pub(super) fn all(manager: &Arc<Manager>) -> Vec<Tool> {
         tool(manager, "list_servers", |manager, _: Value| async move { Ok(manager.list()) })
             .with_description("Lists the servers that were added, and the hosts and command lines that may be.")
             .with_read_only_hint(true),
-    ]
+    ])
 }
 
 fn tool<A, F>(manager: &Arc<Manager>, name: &str, run: fn(Arc<Manager>, A) -> F) -> Tool

@@ -8,8 +8,6 @@ use mcp_bindgen::{Backoff, Connection, Error, background};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use super::mounted::Mounted;
-
 const BACKOFF: Backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(30));
 
 /// Keeps a server that announces changes without end from being listed without end.
@@ -58,30 +56,36 @@ impl Drop for Follower {
     }
 }
 
-pub(super) struct List<T, F> {
+/// How to ask for one list, and how its owner takes the outcome.
+pub(super) struct List<O, T, F> {
     pub(super) name: &'static str,
     pub(super) ask: fn(Connection) -> F,
-    pub(super) record: fn(&Mounted, Result<T, Error>) -> Result<(), Error>,
+    pub(super) record: fn(&O, Result<T, Error>) -> Result<(), Error>,
 }
 
-impl<T: 'static, F: Future<Output = Result<T, Error>> + Send + 'static> List<T, F> {
+impl<O, T, F> List<O, T, F>
+where
+    O: Send + Sync + 'static,
+    T: 'static,
+    F: Future<Output = Result<T, Error>> + Send + 'static,
+{
     /// Lists after each change, and at once unless the list `is_current`.
     pub(super) fn follow(
         self,
-        mounted: &Arc<Mounted>,
+        owner: &Arc<O>,
+        connection: Connection,
         changes: impl Stream<Item = ()> + Send + Unpin + 'static,
         is_current: bool,
     ) -> Follower {
-        let (connection, listings) = (mounted.connection.clone(), watch::Sender::default());
-        let mounted = Arc::downgrade(mounted);
-        let following = self.run(mounted, connection, changes, listings.clone(), is_current);
+        let (owner, listings) = (Arc::downgrade(owner), watch::Sender::default());
+        let following = self.run(owner, connection, changes, listings.clone(), is_current);
         let task = background::spawn(following);
         Follower { task, listings }
     }
 
     async fn run(
         self,
-        mounted: Weak<Mounted>,
+        owner: Weak<O>,
         connection: Connection,
         mut changes: impl Stream<Item = ()> + Unpin,
         listings: watch::Sender<Listings>,
@@ -104,10 +108,10 @@ impl<T: 'static, F: Future<Output = Result<T, Error>> + Send + 'static> List<T, 
             let sessions = connection.metrics().sessions_opened();
             let recorded = {
                 let outcome = (self.ask)(connection.clone()).await;
-                let Some(mounted) = mounted.upgrade() else {
+                let Some(owner) = owner.upgrade() else {
                     return;
                 };
-                (self.record)(&mounted, outcome)
+                (self.record)(&owner, outcome)
             };
             is_current = recorded.is_ok();
             let has_restarted = sessions > 0 && connection.metrics().sessions_opened() > sessions;

@@ -43,14 +43,14 @@ impl Group {
         };
         match member {
             Member::Tool(tool) => group.count(&tool.counts),
-            Member::Alias(_) => {}
+            Member::Alias { .. } => {}
             Member::Server(server) => group.describe_server(server),
             Member::Group(node) => {
                 for (name, member) in node.members() {
                     let inner = Self::of(&address::join(address, &name), &member);
                     group.calls += inner.calls;
                     group.errors += inner.errors;
-                    if !matches!(member, Member::Tool(_) | Member::Alias(_)) {
+                    if !matches!(member, Member::Tool(_) | Member::Alias { .. }) {
                         group.groups.push(inner);
                     }
                 }

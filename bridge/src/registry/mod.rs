@@ -14,20 +14,20 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 use futures::{Stream, StreamExt, stream};
-use mcp_bindgen::protocol::code;
-use mcp_bindgen::{Error, ErrorKind, Reply};
-use serde::Serialize;
+use mcp_bindgen::Error;
+use tokio::sync::watch;
 
 pub(crate) use catalog::Catalog;
 pub use group::Group;
 pub use mount::Mount;
 pub(crate) use mounted::{Listing, Mounted, Resources};
-pub(crate) use relay::{CallerId, ELICIT, Observer, Recipient, with_elicitation, with_sampling};
+pub(crate) use relay::{
+    ELICIT, Listener, Recipient, Relay, UPDATED, with_elicitation, with_sampling,
+};
 
-use self::resolve::Lookup;
 use self::tree::{Member, Node};
 use crate::search::Indexer;
-use crate::{Context, FullText, Hit, Ranker, Tool, address, search};
+use crate::{FullText, Hit, Ranker, Tool, address, search};
 
 /// Tools by address: local functions, mounted servers and nested registries.
 ///
@@ -55,7 +55,7 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// [`Config`](ErrorKind::Config), if the name is taken or is not a valid one.
+    /// [`Config`](mcp_bindgen::ErrorKind::Config), if the name is taken or is not a valid one.
     pub fn add(&self, tool: Tool) -> Result<(), Error> {
         let address = address::checked(tool.name())?;
         let name = address.rsplit('.').next().unwrap_or_default();
@@ -68,7 +68,7 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// The connection's, or [`Config`](ErrorKind::Config) if the name or the URL is taken.
+    /// The connection's, or [`Config`](mcp_bindgen::ErrorKind::Config) if the name or the URL is taken.
     pub async fn mount(&self, mount: impl Into<Mount>) -> Result<Group, Error> {
         let mounted = Mounted::new(mount.into());
         // Before the server is started for nothing. Inserting checks again.
@@ -91,7 +91,7 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// [`Config`](ErrorKind::Config), if the name or the URL is taken.
+    /// [`Config`](mcp_bindgen::ErrorKind::Config), if the name or the URL is taken.
     pub fn mount_in_background(&self, mount: impl Into<Mount>) -> Result<String, Error> {
         let mounted = Mounted::new(mount.into());
         let address = mounted
@@ -118,7 +118,7 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// [`Config`](ErrorKind::Config), if the name or a URL is taken, or `registry` holds this one.
+    /// [`Config`](mcp_bindgen::ErrorKind::Config), if the name or a URL is taken, or `registry` holds this one.
     pub fn nest(&self, address: &str, registry: &Self) -> Result<(), Error> {
         self.node.insert(
             &address::checked(address)?,
@@ -138,37 +138,13 @@ impl Registry {
         self.catalog().tools().to_vec()
     }
 
-    /// The tool at an address, an [alias](Self::alias) or a [fingerprint](Tool::fingerprint).
-    ///
-    /// [`resolve`](Self::resolve) asks the resolver too, and says why there is none.
-    pub fn tool(&self, address: &str) -> Option<Tool> {
-        match self.look_up(address).ok()? {
-            Lookup::Found(tool) => Some(tool),
-            Lookup::Missing(_) => None,
-        }
-    }
-
     /// Describes the group at an address, or the whole registry for the empty one.
     pub fn describe(&self, address: &str) -> Option<Group> {
         let address = address::dotted(address);
         match self.node.member(&address)? {
-            Member::Tool(_) | Member::Alias(_) => None,
+            Member::Tool(_) | Member::Alias { .. } => None,
             member => Some(Group::of(&address, &member)),
         }
-    }
-
-    /// Calls the tool at an address, as [`Tool::call`] does.
-    ///
-    /// # Errors
-    ///
-    /// The call's, or that of [`resolve`](Self::resolve).
-    pub async fn call(
-        &self,
-        address: &str,
-        arguments: impl Serialize,
-        context: Context,
-    ) -> Result<Reply, Error> {
-        self.resolve(address).await?.call(arguments, context).await
     }
 
     /// Up to `limit` tools that fit what someone wants to do, best first.
@@ -188,6 +164,11 @@ impl Registry {
         changes.boxed()
     }
 
+    /// Rises at any change, also of a server's prompts or resources.
+    pub(crate) fn revision(&self) -> &watch::Sender<u64> {
+        &self.node.revision
+    }
+
     pub(crate) fn catalog(&self) -> Arc<Catalog> {
         self.node.catalog()
     }
@@ -200,27 +181,6 @@ impl Registry {
     pub(crate) fn indexer(&self) -> Indexer {
         Arc::clone(&self.node.indexer)
     }
-
-    /// Why the server that would have the tool at `address` cannot list its tools.
-    pub(crate) fn outage(&self, address: &str) -> Option<Error> {
-        let is_around = |group: &str| {
-            address
-                .strip_prefix(group)
-                .is_some_and(|rest| rest.starts_with('.'))
-        };
-        let (_, server) = self
-            .node
-            .servers()
-            .into_iter()
-            .find(|(group, _)| is_around(group))?;
-        Some(server.listing().error.clone()?.with_tool(address))
-    }
-}
-
-pub(crate) fn unknown_tool(name: &str) -> Error {
-    Error::new(ErrorKind::Protocol, format!("unknown tool {name:?}"))
-        .with_code(code::INVALID_PARAMS, None)
-        .with_tool(name)
 }
 
 impl Default for Registry {

@@ -1,7 +1,7 @@
 //! A server in a registry: what it lists, and the way to call it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use futures::{FutureExt, StreamExt, stream};
@@ -12,11 +12,20 @@ use tokio::sync::watch;
 
 use super::follow::{Follower, List};
 use super::mount::{Mount, Options};
-use super::relay::{CallerId, Recipient, Relay};
-use super::tree::Node;
+use super::relay::{Listener, Recipient, Relay};
 use crate::runtime::lock;
 use crate::tool::Counts;
 use crate::{Context, Tool, address};
+
+/// Which of a server's lists have changed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Change {
+    Tools,
+    /// Its prompts, resources or capabilities.
+    Other,
+}
+
+type OnChange = Box<dyn Fn(Change) + Send + Sync>;
 
 pub(crate) struct Mounted {
     pub(crate) connection: Connection,
@@ -25,8 +34,9 @@ pub(crate) struct Mounted {
     pub(super) url: Option<String>,
     pub(crate) has_roots: bool,
     pub(crate) counts: Arc<Counts>,
-    pub(super) parent: OnceLock<Weak<Node>>,
-    pub(crate) relay: Arc<Relay>,
+    /// Tells whoever holds it. This must not block.
+    pub(super) on_change: OnceLock<OnChange>,
+    pub(crate) sender: Sender,
     pub(crate) since: Instant,
     listing: Mutex<Arc<Listing>>,
     is_settled: watch::Sender<bool>,
@@ -70,11 +80,17 @@ impl Mounted {
         Arc::new(Self {
             url: connection.server().url().map(comparable),
             has_roots: connection.server().has_roots(),
+            sender: Sender {
+                connection: connection.clone(),
+                relay: mount.options.is_relayed.then_some(relay),
+                timeout: mount.options.timeout,
+                retries: mount.options.retries,
+                is_per_user: mount.options.is_per_user,
+            },
             connection,
             options: mount.options,
             counts,
-            parent: OnceLock::new(),
-            relay,
+            on_change: OnceLock::new(),
             since: Instant::now(),
             listing: Mutex::default(),
             is_settled: watch::Sender::new(false),
@@ -86,12 +102,16 @@ impl Mounted {
     }
 
     /// The same server with a session and lists of its own, in no registry. It starts at once.
-    pub(crate) fn duplicate(&self) -> Arc<Self> {
+    pub(crate) fn duplicate(
+        &self,
+        on_change: impl Fn(Change) + Send + Sync + 'static,
+    ) -> Arc<Self> {
         let mount = Mount {
             connection: Connection::new(self.connection.server().clone()),
             options: self.options.clone(),
         };
         let duplicate = Self::counted_in(mount, Arc::clone(&self.counts));
+        _ = duplicate.on_change.set(Box::new(on_change));
         duplicate.follow(duplicate.changes());
         duplicate
     }
@@ -127,6 +147,12 @@ impl Mounted {
         async move { _ = is_settled.wait_for(|&is_settled| is_settled).await }
     }
 
+    /// Ends when this is dropped.
+    pub(crate) fn dropped(&self) -> impl Future<Output = ()> + use<> {
+        let mut is_settled = self.is_settled.subscribe();
+        async move { _ = is_settled.wait_for(|_| false).await }
+    }
+
     pub(super) async fn refresh(&self) -> Result<(), Error> {
         self.record(describe(self.connection.clone()).await)
     }
@@ -145,7 +171,7 @@ impl Mounted {
             ask: describe,
             record: Self::record,
         };
-        let follower = list.follow(self, changes, self.is_settled());
+        let follower = list.follow(self, self.connection.clone(), changes, self.is_settled());
         _ = self.follower.set(follower);
     }
 
@@ -165,14 +191,19 @@ impl Mounted {
             != (&new.manifest, &new.capabilities, new.era);
         let error = new.error.clone();
         *lock(&self.listing) = Arc::new(new);
-        if have_tools_changed && let Some(parent) = self.parent.get().and_then(Weak::upgrade) {
-            parent.note_change();
-        }
-        if has_changed {
-            self.relay.note_change();
+        if have_tools_changed {
+            self.note_change(Change::Tools);
+        } else if has_changed {
+            self.note_change(Change::Other);
         }
         self.is_settled.send_replace(true);
         error.map_or(Ok(()), Err)
+    }
+
+    fn note_change(&self, change: Change) {
+        if let Some(on_change) = self.on_change.get() {
+            on_change(change);
+        }
     }
 
     fn listing_of(&self, manifest: Manifest, capabilities: Value) -> Listing {
@@ -189,11 +220,11 @@ impl Mounted {
     }
 
     fn remote_tool(&self, definition: &mcp_bindgen::Tool) -> Tool {
-        let (sender, listed) = (self.sender(), Arc::new(definition.clone()));
+        let (sender, listed) = (self.sender.clone(), Arc::new(definition.clone()));
         let handler = move |arguments, context: Context| {
             let call = sender.connection(&context).call(listed.name(), arguments);
             let call = context.pass_to(call.hints(&listed));
-            sender.send(call, CallerId::unique(), None).boxed()
+            sender.send(call, None, None).boxed()
         };
         let mut tool = Tool::from_parts(definition.clone(), Arc::new(handler));
         if !self.options.prefix.is_empty() {
@@ -202,16 +233,6 @@ impl Mounted {
         tool.category.clone_from(&self.options.category);
         tool.counts = Arc::clone(&self.counts);
         tool
-    }
-
-    pub(crate) fn sender(&self) -> Sender {
-        Sender {
-            connection: self.connection.clone(),
-            relay: self.options.is_relayed.then(|| Arc::clone(&self.relay)),
-            timeout: self.options.timeout,
-            retries: self.options.retries,
-            is_per_user: self.options.is_per_user,
-        }
     }
 
     /// Lists the tools and prompts again, and waits this long for them.
@@ -249,7 +270,8 @@ impl Mounted {
                 ask: list_resources,
                 record: Self::record_resources,
             };
-            list.follow(self, self.connection.resource_changes(), false)
+            let changes = self.connection.resource_changes();
+            list.follow(self, self.connection.clone(), changes, false)
         })
     }
 
@@ -277,7 +299,7 @@ impl Mounted {
         self.resources.send_modify(|resources| {
             *resources = Some(new);
             if has_changed {
-                self.relay.note_change();
+                self.note_change(Change::Other);
             }
         });
         outcome
@@ -285,9 +307,10 @@ impl Mounted {
 }
 
 /// Sends calls to a mounted server, with its mount's options. It does not keep the server mounted.
+#[derive(Clone)]
 pub(crate) struct Sender {
     connection: Connection,
-    relay: Option<Arc<Relay>>,
+    pub(crate) relay: Option<Arc<Relay>>,
     timeout: Option<Duration>,
     retries: Option<u32>,
     is_per_user: bool,
@@ -304,19 +327,13 @@ impl Sender {
     pub(crate) fn send(
         &self,
         call: Call<Reply>,
-        caller: CallerId,
+        caller: Option<&Listener>,
         recipient: Option<Arc<dyn Recipient>>,
     ) -> impl Future<Output = Result<Reply, Error>> + use<> {
         let call = self.timeout.into_iter().fold(call, Call::timeout);
         let call = self.retries.into_iter().fold(call, Call::retries);
         let in_flight = self.relay.as_ref().map(|it| it.enter(caller, recipient));
-        async move {
-            let outcome = call.await;
-            if let Some(in_flight) = in_flight {
-                in_flight.finish(outcome.as_ref().err());
-            }
-            outcome
-        }
+        call.inspect(|_| drop(in_flight))
     }
 }
 

@@ -1,38 +1,24 @@
-//! Finds the caller for whom a server's question or message is meant.
+//! Passes on what a server asks and says outside the stream of any one call.
 //!
-//! The runtime gives a message to the call that caused it, where it can tell. On a stream that
-//! several calls share it cannot, but the caller is still known if all those calls are one caller's.
+//! The runtime gives a message to the call that caused it, where it can tell. Where it cannot, the
+//! caller is still known if nobody else has used the session.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
 
 use futures::future::BoxFuture;
 use mcp_bindgen::protocol::{RpcError, code};
 use mcp_bindgen::{
-    Answer, Call, Connection, Elicitation, Error, ErrorKind, LogLevel, LogMessage, SamplingReply,
+    Answer, Call, Connection, Elicitation, Error, LogLevel, LogMessage, SamplingReply,
     SamplingRequest, Server, Value,
 };
+use tokio::sync::broadcast;
 
 use crate::runtime::lock;
 
 pub(crate) const ELICIT: &str = "elicitation/create";
-pub(crate) const SAMPLE: &str = "sampling/createMessage";
-
-/// How long a server may go on working for a call that was given up.
-const ABANDONED_CALL_LIFE: Duration = Duration::from_secs(60);
-
-/// Equal for two calls only if they are known to have one caller.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct CallerId(u64);
-
-impl CallerId {
-    pub(crate) fn unique() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
+pub(crate) const UPDATED: &str = "notifications/resources/updated";
+const SAMPLE: &str = "sampling/createMessage";
 
 /// Takes what a server asks and logs during one call.
 pub(crate) trait Recipient: Send + Sync {
@@ -42,35 +28,24 @@ pub(crate) trait Recipient: Send + Sync {
     fn log(&self, message: &LogMessage) -> bool;
 }
 
-/// Follows a mounted server between calls.
-pub(crate) trait Observer: Send + Sync {
-    /// One of its lists may have changed. This must not block.
-    fn changed(&self);
-
-    /// `sole_caller` is set if nobody else has used the session.
-    fn notified(&self, method: &str, params: &Value, sole_caller: Option<CallerId>);
-}
+/// Takes the method and parameters of each notification for one caller, and so stands for them.
+pub(crate) type Listener = Arc<dyn Fn(&str, &Value) + Send + Sync>;
 
 #[derive(Default)]
 pub(crate) struct Relay {
-    calls: Mutex<Calls>,
-    observers: Mutex<Vec<Weak<dyn Observer>>>,
+    users: Mutex<UsedBy>,
+    /// By the URI that was subscribed to, where the URIs of updated resources go.
+    pub(crate) subscriptions: Mutex<HashMap<String, broadcast::Sender<String>>>,
 }
 
+/// Whose the session's calls have been.
 #[derive(Default)]
-struct Calls {
-    in_flight: BTreeMap<u64, (CallerId, Option<Arc<dyn Recipient>>)>,
-    started: u64,
-    /// Whose the calls so far were, if they were all one caller's.
-    sole_caller: Option<CallerId>,
-    abandoned_at: Option<Instant>,
-}
-
-/// A call in flight. Unless it is finished, dropping it marks the call as abandoned.
-pub(super) struct InFlight {
-    relay: Arc<Relay>,
-    number: u64,
-    has_finished: bool,
+enum UsedBy {
+    #[default]
+    Nobody,
+    /// With the recipients of the calls in flight, the latest last.
+    One(Listener, Vec<Weak<Arc<dyn Recipient>>>),
+    Several,
 }
 
 impl Relay {
@@ -79,90 +54,63 @@ impl Relay {
         let (server, name) = (connection.server().clone(), connection.name().to_owned());
         let [asked, sampled, logged, notified] = [(); 4].map(|()| Arc::clone(self));
         server
-            .on_elicitation(move |question| elicit(asked.recipient(), question))
-            .on_sampling(move |request| sample(sampled.recipient(), request))
+            .on_elicitation(move |question| elicit(asked.recipients().pop(), question))
+            .on_sampling(move |request| sample(sampled.recipients().pop(), request))
             .on_log(move |message| logged.log(&name, &message))
             .on_notification(move |method, params| notified.notify(method, params))
     }
 
+    /// Notes a call, which is in flight until the result is dropped. One with no `caller` may be
+    /// anybody's.
     pub(super) fn enter(
-        self: &Arc<Self>,
-        caller: CallerId,
+        &self,
+        caller: Option<&Listener>,
         recipient: Option<Arc<dyn Recipient>>,
-    ) -> InFlight {
-        let mut calls = lock(&self.calls);
-        let number = calls.started;
-        calls.started += 1;
-        let is_sole = number == 0 || calls.sole_caller == Some(caller);
-        calls.sole_caller = is_sole.then_some(caller);
-        calls.in_flight.insert(number, (caller, recipient));
-        InFlight {
-            relay: Arc::clone(self),
-            number,
-            has_finished: false,
+    ) -> Option<Arc<Arc<dyn Recipient>>> {
+        let mut users = lock(&self.users);
+        if let (UsedBy::Nobody, Some(caller)) = (&*users, caller) {
+            *users = UsedBy::One(Arc::clone(caller), Vec::new());
+        }
+        match (&mut *users, caller) {
+            (UsedBy::One(sole, calls), Some(caller)) if Arc::ptr_eq(sole, caller) => {
+                if calls.len() == calls.capacity() {
+                    calls.retain(|call| call.strong_count() > 0);
+                }
+                let call = Arc::new(recipient?);
+                calls.push(Arc::downgrade(&call));
+                Some(call)
+            }
+            _ => {
+                *users = UsedBy::Several;
+                None
+            }
         }
     }
 
-    /// A server waits for its answer, so the call that asks is among those in flight.
-    fn recipient(&self) -> Option<Arc<dyn Recipient>> {
-        let calls = lock(&self.calls);
-        let mut in_flight = calls.in_flight.values().rev();
-        let (latest, _) = in_flight.clone().next()?;
-        let is_known = calls.sole_caller.is_some()
-            || (in_flight.clone().all(|(caller, _)| caller == latest)
-                && (calls.abandoned_at).is_none_or(|at| at.elapsed() > ABANDONED_CALL_LIFE));
-        in_flight.find_map(|(_, recipient)| recipient.clone().filter(|_| is_known))
+    /// Those of the sole caller's calls. A message may be about a call that has ended, so on a
+    /// session that others have used there are none.
+    fn recipients(&self) -> Vec<Arc<dyn Recipient>> {
+        let UsedBy::One(_, calls) = &*lock(&self.users) else {
+            return Vec::new();
+        };
+        let calls = calls.iter().filter_map(Weak::upgrade);
+        calls.map(|call| Arc::clone(&*call)).collect()
     }
 
-    /// A message may come after its call has ended, so only a session's sole caller gets it.
     fn log(&self, server: &str, message: &LogMessage) {
-        let calls = lock(&self.calls);
-        let recipients = calls.in_flight.values().rev();
-        let recipients = recipients.filter(|_| calls.sole_caller.is_some());
-        let recipients = Vec::from_iter(recipients.filter_map(|(_, it)| it.clone()));
-        drop(calls);
-        if !recipients.iter().any(|recipient| recipient.log(message)) {
+        if !self.recipients().iter().rev().any(|it| it.log(message)) {
             trace(server, message);
             self.notify("notifications/message", message.as_json());
         }
     }
 
     fn notify(&self, method: &str, params: &Value) {
-        let sole_caller = lock(&self.calls).sole_caller;
-        for observer in self.observers() {
-            observer.notified(method, params, sole_caller);
-        }
-    }
-
-    pub(super) fn note_change(&self) {
-        self.observers().iter().for_each(|it| it.changed());
-    }
-
-    pub(crate) fn observe(&self, observer: Weak<dyn Observer>) {
-        let mut observers = lock(&self.observers);
-        observers.retain(|it| it.strong_count() > 0);
-        observers.push(observer);
-    }
-
-    fn observers(&self) -> Vec<Arc<dyn Observer>> {
-        Vec::from_iter(lock(&self.observers).iter().filter_map(Weak::upgrade))
-    }
-}
-
-impl InFlight {
-    /// After a timeout or a broken connection, the server may still be working on the call.
-    pub(super) fn finish(mut self, error: Option<&Error>) {
-        let kind = error.map(Error::kind);
-        self.has_finished = !matches!(kind, Some(ErrorKind::Timeout | ErrorKind::Transport));
-    }
-}
-
-impl Drop for InFlight {
-    fn drop(&mut self) {
-        let mut calls = lock(&self.relay.calls);
-        calls.in_flight.remove(&self.number);
-        if !self.has_finished {
-            calls.abandoned_at = Some(Instant::now());
+        if let (UPDATED, Some(uri)) = (method, params["uri"].as_str()) {
+            if let Some(subscribers) = lock(&self.subscriptions).get(uri) {
+                _ = subscribers.send(uri.to_owned());
+            }
+        } else if let UsedBy::One(listener, _) = &*lock(&self.users) {
+            listener(method, params);
         }
     }
 }

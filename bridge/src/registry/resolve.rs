@@ -3,29 +3,44 @@
 use std::sync::Arc;
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
-use mcp_bindgen::Error;
+use mcp_bindgen::protocol::code;
+use mcp_bindgen::{Error, ErrorKind, Reply};
+use serde::Serialize;
 
-use super::tree::Member;
-use super::{Registry, unknown_tool};
+use super::Registry;
+use super::tree::{Member, Resolver};
 use crate::runtime::lock;
 use crate::tool::FINGERPRINT_PREFIX;
-use crate::{Tool, address, misconfigured};
+use crate::{Context, Tool, address, misconfigured};
 
 /// Aliases may lead to each other, and so in a circle.
 const MAX_ALIASES_FOLLOWED: usize = 16;
 
-pub(super) type Resolver =
-    Arc<dyn Fn(String, Registry) -> BoxFuture<'static, Result<Option<Tool>, Error>> + Send + Sync>;
-
-/// Both addresses are those of the registry in which it was made.
-#[derive(Clone)]
-pub(super) struct Alias {
-    name: String,
-    target: String,
-}
-
 impl Registry {
+    /// The tool at an address, an [alias](Self::alias) or a [fingerprint](Tool::fingerprint).
+    ///
+    /// [`resolve`](Self::resolve) asks the resolver too, and says why there is none.
+    pub fn tool(&self, address: &str) -> Option<Tool> {
+        match self.look_up(address).ok()? {
+            Lookup::Found(tool) => Some(tool),
+            Lookup::Missing(_) => None,
+        }
+    }
+
+    /// Calls the tool at an address, as [`Tool::call`] does.
+    ///
+    /// # Errors
+    ///
+    /// The call's, or that of [`resolve`](Self::resolve).
+    pub async fn call(
+        &self,
+        address: &str,
+        arguments: impl Serialize,
+        context: Context,
+    ) -> Result<Reply, Error> {
+        self.resolve(address).await?.call(arguments, context).await
+    }
+
     /// Makes `name` another address for `target`: an address, a fingerprint or another alias.
     ///
     /// The target is looked up at each use, so it need not exist yet. Giving the same alias again
@@ -33,14 +48,15 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// [`Config`](mcp_bindgen::ErrorKind::Config), if the name is not a valid one, or is that of a
+    /// [`Config`](ErrorKind::Config), if the name is not a valid one, or is that of a
     /// tool or a group.
     pub fn alias(&self, name: &str, target: &str) -> Result<(), Error> {
-        let alias = Alias {
-            name: address::checked(name)?,
-            target: address::dotted(target).into_owned(),
-        };
-        self.node.insert(&alias.name.clone(), Member::Alias(alias))
+        let (name, target) = (
+            address::checked(name)?,
+            address::dotted(target).into_owned(),
+        );
+        self.node
+            .insert(&name.clone(), Member::Alias { name, target })
     }
 
     /// Has [`resolve`](Self::resolve) and [`call`](Self::call) ask `resolver` about an address that
@@ -52,7 +68,8 @@ impl Registry {
     where
         F: Future<Output = Result<Option<Tool>, Error>> + Send + 'static,
     {
-        let resolver: Resolver = Arc::new(move |address, this| resolver(address, this).boxed());
+        let resolver: Resolver =
+            Arc::new(move |address, node| resolver(address, Self { node }).boxed());
         let earlier = lock(&self.node.resolver).replace(resolver);
         drop(earlier);
     }
@@ -61,9 +78,9 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// The resolver's. [`Config`](mcp_bindgen::ErrorKind::Config), if aliases lead in a circle or
+    /// The resolver's. [`Config`](ErrorKind::Config), if aliases lead in a circle or
     /// several tools have the fingerprint. With no such tool, the error that kept its server from
-    /// listing any, or else [`Protocol`](mcp_bindgen::ErrorKind::Protocol) with the code -32602.
+    /// listing any, or else [`Protocol`](ErrorKind::Protocol) with the code -32602.
     pub async fn resolve(&self, address: &str) -> Result<Tool, Error> {
         let address = match self.look_up(address)? {
             Lookup::Found(tool) => return Ok(tool),
@@ -71,24 +88,29 @@ impl Registry {
         };
         let resolver = lock(&self.node.resolver).clone();
         if let Some(resolver) = resolver
-            && let Some(tool) = resolver(address.clone(), self.clone()).await?
+            && let Some(tool) = resolver(address.clone(), Arc::clone(&self.node)).await?
         {
             return Ok(tool);
         }
-        let outage = self.outage(&address);
-        Err(outage.unwrap_or_else(|| unknown_tool(&address)))
+        let groups = address::with_groups(&address);
+        let mut servers = self.servers().into_iter();
+        let server = servers.find(|(group, _)| *group != address && groups.contains(&&**group));
+        let outage = server.and_then(|(_, server)| server.listing().error.clone());
+        let unknown = Error::new(ErrorKind::Protocol, format!("unknown tool {address:?}"));
+        let unknown = unknown.with_code(code::INVALID_PARAMS, None);
+        Err(outage.unwrap_or(unknown).with_tool(&address))
     }
 
-    pub(super) fn look_up(&self, first: &str) -> Result<Lookup, Error> {
+    fn look_up(&self, first: &str) -> Result<Lookup, Error> {
         let (catalog, mut address) = (self.catalog(), address::dotted(first));
         for _ in 0..=MAX_ALIASES_FOLLOWED {
             if let Some(tool) = catalog.tool(&address) {
                 return Ok(Lookup::Found(tool.clone()));
             }
-            if let Some(Member::Alias(alias)) = self.node.member(&address)
-                && let Some(group) = address.strip_suffix(&alias.name)
+            if let Some(Member::Alias { name, target }) = self.node.member(&address)
+                && let Some(group) = address.strip_suffix(&name)
             {
-                address = format!("{group}{}", alias.target).into();
+                address = format!("{group}{target}").into();
                 continue;
             }
             let last = address.rsplit('.').next().unwrap_or_default();
@@ -113,7 +135,7 @@ impl Registry {
     }
 }
 
-pub(super) enum Lookup {
+enum Lookup {
     Found(Tool),
     /// The address to which any aliases led.
     Missing(String),

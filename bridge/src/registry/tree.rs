@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
+use futures::future::BoxFuture;
 use mcp_bindgen::Error;
 use tokio::sync::watch;
 
-use super::Catalog;
-use super::mounted::Mounted;
-use super::resolve::{Alias, Resolver};
+use super::catalog::Catalog;
+use super::mounted::{Change, Mounted};
 use crate::runtime::lock;
 use crate::search::Indexer;
 use crate::{Tool, address, misconfigured};
@@ -16,10 +16,17 @@ use crate::{Tool, address, misconfigured};
 /// Held for every change of shape, since the checks for cycles and duplicates span registries.
 static RESHAPING: Mutex<()> = Mutex::new(());
 
+pub(super) type Resolver =
+    Arc<dyn Fn(String, Arc<Node>) -> BoxFuture<'static, Result<Option<Tool>, Error>> + Send + Sync>;
+
 #[derive(Clone)]
 pub(super) enum Member {
     Tool(Tool),
-    Alias(Alias),
+    /// Both addresses are those of the registry in which it was made.
+    Alias {
+        name: String,
+        target: String,
+    },
     Server(Arc<Mounted>),
     Group(Arc<Node>),
 }
@@ -31,7 +38,10 @@ pub(super) struct Node {
     parents: Mutex<Vec<Weak<Node>>>,
     /// Built when first needed after a change.
     catalog: Mutex<Option<Arc<Catalog>>>,
+    /// Touched when its tools change.
     pub(super) changed: watch::Sender<()>,
+    /// Rises at any change, also of a server's prompts or resources.
+    pub(super) revision: watch::Sender<u64>,
     pub(super) indexer: Indexer,
     pub(super) resolver: Mutex<Option<Resolver>>,
 }
@@ -44,7 +54,7 @@ impl Member {
             Self::Tool(tool) => {
                 vec![tool.within(address.rsplit_once('.').map_or("", |(group, _)| group))]
             }
-            Self::Alias(_) => Vec::new(),
+            Self::Alias { .. } => Vec::new(),
             Self::Server(server) => within(&server.listing().tools),
             Self::Group(node) => within(node.catalog().tools()),
         }
@@ -52,7 +62,7 @@ impl Member {
 
     fn servers(&self, address: &str) -> Vec<(String, Arc<Mounted>)> {
         match self {
-            Self::Tool(_) | Self::Alias(_) => Vec::new(),
+            Self::Tool(_) | Self::Alias { .. } => Vec::new(),
             Self::Server(server) => vec![(address.to_owned(), Arc::clone(server))],
             Self::Group(node) => {
                 let servers = node.servers().into_iter();
@@ -72,6 +82,7 @@ impl Node {
             parents: Mutex::default(),
             catalog: Mutex::default(),
             changed: watch::Sender::default(),
+            revision: watch::Sender::default(),
             indexer,
             resolver: Mutex::default(),
         })
@@ -117,15 +128,18 @@ impl Node {
     }
 
     /// No lock may be held: building a catalog takes them from the top down, and this goes up.
-    pub(super) fn note_change(&self) {
-        let outdated = lock(&self.catalog).take();
-        drop(outdated);
-        self.changed.send_replace(());
+    fn note_change(&self, change: Change) {
+        if change == Change::Tools {
+            let outdated = lock(&self.catalog).take();
+            drop(outdated);
+        }
+        self.revision.send_modify(|revision| *revision += 1);
+        self.changed.send_if_modified(|()| change == Change::Tools);
         let parents = lock(&self.parents).clone();
         parents
             .iter()
             .filter_map(Weak::upgrade)
-            .for_each(|parent| parent.note_change());
+            .for_each(|parent| parent.note_change(change));
     }
 
     fn holds(self: &Arc<Self>, other: &Arc<Self>) -> bool {
@@ -172,7 +186,9 @@ impl Node {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
             match node.child(name) {
                 None => return Ok((node, rest)),
-                Some(Member::Alias(_)) if after.is_empty() && matches!(new, Member::Alias(_)) => {
+                Some(Member::Alias { .. })
+                    if after.is_empty() && matches!(new, Member::Alias { .. }) =>
+                {
                     return Ok((node, rest));
                 }
                 Some(Member::Group(inner)) if !after.is_empty() => (node, rest) = (inner, after),
@@ -200,18 +216,26 @@ impl Node {
             node.adopt(name, Member::Group(Arc::clone(&inner)));
             (node, rest) = (inner, after);
         }
-        let changes_tools = !matches!(new, Member::Alias(_));
+        let changes_tools = !matches!(new, Member::Alias { .. });
         node.adopt(rest, new);
         if changes_tools {
-            node.note_change();
+            node.note_change(Change::Tools);
         }
         Ok(())
     }
 
     fn adopt(self: &Arc<Self>, name: &str, member: Member) {
         match &member {
-            Member::Tool(_) | Member::Alias(_) => {}
-            Member::Server(server) => _ = server.parent.set(Arc::downgrade(self)),
+            Member::Tool(_) | Member::Alias { .. } => {}
+            Member::Server(server) => {
+                let parent = Arc::downgrade(self);
+                let tell_parent = move |change| {
+                    if let Some(parent) = parent.upgrade() {
+                        parent.note_change(change);
+                    }
+                };
+                _ = server.on_change.set(Box::new(tell_parent));
+            }
             Member::Group(node) => lock(&node.parents).push(Arc::downgrade(self)),
         }
         lock(&self.members).insert(name.to_owned(), member);
@@ -243,7 +267,7 @@ impl Node {
         if node.is_implied && lock(&node.members).is_empty() {
             self.take(group);
         }
-        node.note_change();
+        node.note_change(Change::Tools);
         Some(removed)
     }
 }

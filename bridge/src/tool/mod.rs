@@ -169,7 +169,11 @@ impl Tool {
         arguments: Map<String, Value>,
         context: Context,
     ) -> Result<Reply, Error> {
-        let outcome = (self.handler)(arguments, context).await;
+        self.counted((self.handler)(arguments, context).await)
+    }
+
+    /// Counts a finished call, and names the tool in its error.
+    pub(crate) fn counted(&self, outcome: Result<Reply, Error>) -> Result<Reply, Error> {
         self.counts.calls.fetch_add(1, Ordering::Relaxed);
         outcome.map_err(|error| {
             self.counts.errors.fetch_add(1, Ordering::Relaxed);

@@ -1,0 +1,196 @@
+//! The few changes that the gateway makes to the results that pass through it.
+//!
+//! URIs and task ids become those that clients know, and what a strict client would refuse is
+//! mended. Results stay text throughout.
+
+use mcp_bindgen::protocol::meta;
+use mcp_bindgen::{Era, json};
+
+use super::grants::Grants;
+use super::raw::{self, Object};
+use super::request::{ClientRequest, Method};
+use super::source::Source;
+use super::task_ids;
+use super::view::View;
+use crate::gateway::options::Options;
+
+/// The text of a result that the gateway gives by itself.
+pub(crate) fn own(options: &Options, request: &ClientRequest, mut result: Object<'_>) -> String {
+    if request.era == Era::Modern || matches!(request.method, Method::Discover | Method::Listen) {
+        result.set("resultType", "complete");
+        let mut meta = Object::parse(result.get("_meta").unwrap_or_default());
+        meta.set(meta::SERVER_INFO, options.identity());
+        result.set_json("_meta", meta.to_json());
+        if let Method::Discover | Method::List(_) | Method::ReadResource = request.method {
+            keep_private(&mut result);
+        }
+    }
+    result.to_json()
+}
+
+/// What a caller may see depends on who it is.
+fn keep_private(result: &mut Object<'_>) {
+    if result.get("ttlMs").is_none() {
+        result.set("ttlMs", 0);
+    }
+    result.set("cacheScope", "private");
+}
+
+/// Turns what one server gave into the result of one client's request.
+pub(crate) struct Shape<'a> {
+    view: &'a View,
+    /// `None` for a local tool.
+    source: Option<&'a Source>,
+    grants: &'a Grants,
+    request: &'a ClientRequest,
+}
+
+impl<'a> Shape<'a> {
+    pub(crate) fn new(
+        view: &'a View,
+        source: Option<&'a Source>,
+        grants: &'a Grants,
+        request: &'a ClientRequest,
+    ) -> Self {
+        Self {
+            view,
+            source,
+            grants,
+            request,
+        }
+    }
+
+    /// The result, and what it is if it is not the tool's last word.
+    pub(crate) fn tool_result(&self, json: &str) -> (String, Option<&'static str>) {
+        let mut result = Object::parse(json);
+        let interim = if asks_for_input(&result) {
+            Some("input_required")
+        } else if result.has_word("resultType", "task") {
+            self.task(&mut result);
+            Some("task")
+        } else if result.get("content").is_none() && result.edit("task", |task| self.task(task)) {
+            Some("task")
+        } else {
+            self.mend_tool_result(&mut result);
+            None
+        };
+        (self.finish(result), interim)
+    }
+
+    fn mend_tool_result(&self, result: &mut Object<'_>) {
+        if result.get("content").is_none_or(|it| !it.starts_with('[')) {
+            let lone_block = result.get("content").filter(|it| it.starts_with('{'));
+            result.set_json("content", format!("[{}]", lone_block.unwrap_or_default()));
+        }
+        edit_items(result, "content", |block| self.block(block));
+        let structured = result.get("structuredContent");
+        let is_legacy = self.request.era == Era::Legacy;
+        if let Some(json) = structured.filter(|it| is_legacy && !it.starts_with('{')) {
+            let mut blocks = raw::items(result.get("content").unwrap_or_default());
+            let is_text = |it: &&str| Object::parse(it).get("text").is_some_and(|it| it != "\"\"");
+            if json != "null" && !blocks.iter().any(is_text) {
+                let text = json!({ "type": "text", "text": json }).to_string();
+                blocks.push(&text);
+                result.set_json("content", format!("[{}]", blocks.join(",")));
+            }
+            result.remove("structuredContent");
+        }
+    }
+
+    pub(crate) fn prompt(&self, json: &str) -> String {
+        let mut result = Object::parse(json);
+        edit_items(&mut result, "messages", |message| {
+            message.edit("content", |block| self.block(block));
+        });
+        self.finish(result)
+    }
+
+    /// The resource that was asked for keeps the URI that it was asked for by.
+    pub(crate) fn resource(&self, json: &str, own_uri: &str, asked_for: &str) -> String {
+        let mut result = Object::parse(json);
+        edit_items(&mut result, "contents", |part| match part.string("uri") {
+            Some(uri) if uri == own_uri => part.set("uri", asked_for),
+            _ => self.uri(part),
+        });
+        if self.request.era == Era::Modern && !asks_for_input(&result) {
+            keep_private(&mut result);
+        }
+        self.finish(result)
+    }
+
+    /// A completion, or the state of a task.
+    pub(crate) fn other(&self, json: &str) -> String {
+        let mut result = Object::parse(json);
+        self.task(&mut result);
+        self.finish(result)
+    }
+
+    /// Gives a task its public id, which the caller may ask about from now on.
+    fn task(&self, task: &mut Object<'_>) {
+        if let (Some(id), Some(source)) = (task.string("taskId"), self.source) {
+            let id = task_ids::public(&source.address, &id);
+            self.grants.add_task(self.request.user(), &id);
+            task.set("taskId", id);
+        }
+        if let Some(result) = task.get("result").filter(|it| it.starts_with('{')) {
+            let mut result = Object::parse(result);
+            self.mend_tool_result(&mut result);
+            task.set_json("result", self.finish(result));
+        }
+    }
+
+    fn block(&self, block: &mut Object<'_>) {
+        if block.has_word("type", "resource_link") {
+            self.uri(block);
+        } else if block.has_word("type", "resource") {
+            block.edit("resource", |resource| self.uri(resource));
+        }
+    }
+
+    /// The caller may read a URI in a result from now on.
+    fn uri(&self, holder: &mut Object<'_>) {
+        if let (Some(uri), Some(source)) = (holder.string("uri"), self.source) {
+            (self.grants).add_link(self.request.user(), &source.address, &uri);
+            holder.set("uri", self.view.public_link(source, &uri));
+        }
+    }
+
+    /// A client speaks to the gateway, and so is never told that a result is another server's.
+    fn finish(&self, mut result: Object<'_>) -> String {
+        if self.request.era == Era::Modern && result.get("resultType").is_none() {
+            result.set_json("resultType", "\"complete\"");
+        }
+        result.edit("_meta", |meta| {
+            if meta.get(meta::SERVER_INFO).is_some() {
+                meta.set(meta::SERVER_INFO, self.view.options.identity());
+            }
+            meta.edit(task_ids::RELATED, |task| self.task(task));
+        });
+        result.to_json()
+    }
+}
+
+fn asks_for_input(result: &Object<'_>) -> bool {
+    result.has_word("resultType", "input_required")
+}
+
+/// Edits each object in a list that may have a URI.
+fn edit_items(result: &mut Object<'_>, key: &str, edit: impl Fn(&mut Object<'_>)) {
+    let may_have_uri = |json: &str| json.contains("\"uri\"");
+    let list = result.get(key);
+    let Some(list) = list.filter(|it| it.starts_with('[') && may_have_uri(it)) else {
+        return;
+    };
+    let mut edited = String::with_capacity(list.len());
+    for item in raw::items(list) {
+        edited.push(if edited.is_empty() { '[' } else { ',' });
+        if item.starts_with('{') && may_have_uri(item) {
+            let mut item = Object::parse(item);
+            edit(&mut item);
+            edited += &item.to_json();
+        } else {
+            edited += item;
+        }
+    }
+    result.set_json(key, edited + "]");
+}

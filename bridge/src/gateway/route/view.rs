@@ -1,0 +1,70 @@
+//! The part of a registry that one caller can see. Every list, call and search goes by it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use mcp_bindgen::protocol::header::HeaderArgument;
+use mcp_bindgen_manifest::Prompt;
+
+use super::source::Source;
+use crate::Tool;
+use crate::gateway::options::Options;
+
+pub(crate) struct View {
+    pub(crate) options: Arc<Options>,
+    pub(crate) sources: Vec<Arc<Source>>,
+    /// By the name that clients use, as are the two after it.
+    pub(crate) tools: BTreeMap<String, Entry>,
+    pub(crate) prompts: BTreeMap<String, (Prompt, Arc<Source>)>,
+    /// What changed in each tool that a locked gateway refuses.
+    pub(crate) broken: HashMap<String, String>,
+    /// In compact mode, what is listed in place of the tools.
+    pub(crate) stand_ins: Vec<Entry>,
+    /// The text of each list and its hash, for a legacy client and for a modern one. Each is
+    /// written once, however many clients ask for it or follow it.
+    pub(crate) lists: [[OnceLock<(String, u64)>; 2]; 4],
+}
+
+pub(crate) struct Entry {
+    pub(crate) tool: Tool,
+    /// `None` for a local tool.
+    pub(crate) source: Option<Arc<Source>>,
+    header_arguments: OnceLock<Vec<HeaderArgument>>,
+}
+
+impl Entry {
+    pub(crate) fn new(tool: Tool, source: Option<&Arc<Source>>) -> Self {
+        Self {
+            tool,
+            source: source.cloned(),
+            header_arguments: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn header_arguments(&self) -> &[HeaderArgument] {
+        let find = || HeaderArgument::all_in(self.tool.input_schema()).unwrap_or_default();
+        self.header_arguments.get_or_init(find)
+    }
+}
+
+impl View {
+    pub(crate) fn stand_in(&self, name: &str) -> Option<&Entry> {
+        self.stand_ins.iter().find(|it| it.tool.name() == name)
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Option<&Entry> {
+        self.stand_in(name).or_else(|| self.tools.get(name))
+    }
+
+    pub(crate) fn source(&self, address: &str) -> Option<&Arc<Source>> {
+        self.sources.iter().find(|it| it.address == address)
+    }
+
+    /// The server whose tools and prompts have names like this one.
+    pub(crate) fn source_by_name(&self, name: &str) -> Option<&Arc<Source>> {
+        let prefix = |source: &Source| self.options.naming.plain(&format!("{}.", source.address));
+        let sources = self.sources.iter();
+        let around = sources.filter(|it| name.starts_with(&prefix(it)));
+        around.max_by_key(|source| source.address.len())
+    }
+}

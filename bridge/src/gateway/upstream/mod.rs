@@ -1,0 +1,7 @@
+//! A caller's sessions with the mounted servers, and what arrives on them between calls.
+
+mod sessions;
+mod subscription;
+
+pub(super) use sessions::{Notification, Upstream, Upstreams};
+pub(super) use subscription::{received, subscribe};
