@@ -110,7 +110,7 @@ pub(crate) fn run(project: &Project, options: &Options, asking: Asking) -> Resul
     for removed in outcome
         .removed
         .iter()
-        .filter(|path| path.ends_with(skill::REFERENCE))
+        .filter(|path| path.ends_with(layout::REFERENCE))
     {
         let folder = removed.ancestors().nth(2).unwrap_or(removed);
         options.terminal.warn(format!(

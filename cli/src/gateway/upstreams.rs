@@ -20,14 +20,14 @@ pub(super) struct Upstreams(BTreeMap<String, Upstream>);
 
 struct Upstream {
     server: Server,
-    origin: Origin,
+    origin: Definition,
     /// Its group's, once it is mounted.
     address: Option<String>,
 }
 
 /// All that a server's mount is made from. While this stays the same, a reload leaves it running.
 #[derive(Clone, Default, PartialEq)]
-struct Origin {
+struct Definition {
     /// A declaration's keys.
     declared: Vec<(String, String)>,
     /// The tools that its declarations bind, unless one binds them all.
@@ -183,9 +183,9 @@ impl Upstreams {
 
 impl Upstream {
     fn new(server: Server) -> Self {
-        let origin = Origin {
+        let origin = Definition {
             target: (server.url(), server.command_line()),
-            ..Origin::default()
+            ..Definition::default()
         };
         Self {
             server,
@@ -195,7 +195,7 @@ impl Upstream {
     }
 
     fn mount(&self, parents: &str) -> Mount {
-        let Origin {
+        let Definition {
             bound,
             configured,
             target,

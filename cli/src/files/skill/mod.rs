@@ -17,7 +17,6 @@ use super::markdown::{cell, code, link};
 use super::plan::Plan;
 use crate::error::Error;
 use crate::project::relative;
-use crate::terminal::one_line;
 
 pub(super) fn plan(
     plan: &mut Plan,
