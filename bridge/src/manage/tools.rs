@@ -66,7 +66,7 @@ where
     F: Future<Output = Result<Value, BoxError>> + Send + 'static,
 {
     let manager = Arc::clone(manager);
-    Tool::local(name, move |input, _| run(Arc::clone(&manager), input))
+    Tool::function(name, move |input, _| run(Arc::clone(&manager), input))
         .with_category(GROUP)
         .within(GROUP)
 }

@@ -32,8 +32,7 @@ impl Tool {
             self.open_world_hint(),
         ]);
         let digest = Sha256::digest(sorted(contract).to_string());
-        let digits = digest[..16].iter().map(|byte| format!("{byte:02x}"));
-        format!("{FINGERPRINT_PREFIX}{}", String::from_iter(digits))
+        format!("{FINGERPRINT_PREFIX}{digest:.32x}")
     }
 }
 

@@ -6,19 +6,18 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use mcp_bindgen::{Error, ErrorKind, Map, Reply, Value, json};
+#[cfg(feature = "schemars")]
+use schemars::{JsonSchema, generate::SchemaSettings, transform::RestrictFormats};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Tool, definition, derive};
+use super::{Tool, definition};
 use crate::{BoxError, Context};
 
 impl Tool {
     /// A tool that runs `function`, with its arguments decoded as `A`.
     ///
-    /// Its input schema is derived from `A`'s `Deserialize` impl, which is run on sample values to
-    /// find it. That shows no doc comments, and nothing inside an untagged or internally tagged enum
-    /// or a struct with a flattened field. For those, pass `schemars::schema_for!(A)` to
-    /// [`with_input_schema`](Self::with_input_schema).
+    /// Its input schema is `A`'s, with the doc comments of its fields.
     ///
     /// A [`Reply`] is returned as it is, a string as text, and anything else as structured content
     /// with its JSON as text. An [`Error`] keeps its kind. Any other error, a panic, and arguments
@@ -27,7 +26,7 @@ impl Tool {
     /// ```
     /// use mcp_bindgen_bridge::Tool;
     ///
-    /// #[derive(serde::Deserialize)]
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
     /// struct Text {
     ///     text: String,
     /// }
@@ -36,13 +35,27 @@ impl Tool {
     ///     .with_description("Puts text in capitals");
     /// assert_eq!(shout.parameters()[0].name(), "text");
     /// ```
+    #[cfg(feature = "schemars")]
     pub fn local<A, F, R>(
         name: impl Into<String>,
         function: impl Fn(A, Context) -> F + Send + Sync + 'static,
     ) -> Self
     where
-        A: DeserializeOwned + Send + 'static,
+        A: DeserializeOwned + JsonSchema + Send + 'static,
         F: Future<Output = Result<R, Box<dyn std::error::Error + Send + Sync>>> + Send + 'static,
+        R: Serialize + 'static,
+    {
+        Self::function(name, function).with_input_schema(input_schema::<A>())
+    }
+
+    /// A local tool with no schema yet. The gateway writes its own, so the command builds no schemars.
+    pub(crate) fn function<A, F, R>(
+        name: impl Into<String>,
+        function: impl Fn(A, Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + Send + 'static,
+        F: Future<Output = Result<R, BoxError>> + Send + 'static,
         R: Serialize + 'static,
     {
         let function = Arc::new(function);
@@ -61,9 +74,8 @@ impl Tool {
                 .map(move |outcome| outcome.unwrap_or_else(panicked))
                 .boxed()
         };
-        let schema = derive::input_schema::<A>();
-        let definition = definition(json!({ "name": name.into(), "inputSchema": schema }));
-        Self::from_parts(definition, Arc::new(handler))
+        let json = json!({ "name": name.into(), "inputSchema": { "type": "object" } });
+        Self::from_parts(definition(json), Arc::new(handler))
     }
 
     /// Says what it does.
@@ -121,6 +133,18 @@ impl Tool {
         hints.insert(key.to_owned(), hint.into());
         self.with_field("annotations", hints.into())
     }
+}
+
+/// Without the type's name and Rust's formats, such as `uint8`, which tell a model nothing.
+#[cfg(feature = "schemars")]
+fn input_schema<A: JsonSchema>() -> Value {
+    let mut settings = SchemaSettings::draft2020_12().with_transform(RestrictFormats::default());
+    settings.inline_subschemas = true;
+    let mut schema = settings.into_generator().into_root_schema_for::<A>();
+    schema.remove("$schema");
+    schema.remove("title");
+    schema.insert("type".into(), "object".into());
+    schema.into()
 }
 
 fn reply<R: Serialize + 'static>(output: &R) -> Result<Reply, Error> {

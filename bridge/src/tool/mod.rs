@@ -1,6 +1,5 @@
 //! The one interface to a tool, wherever it runs.
 
-mod derive;
 mod fingerprint;
 mod local;
 mod parameter;

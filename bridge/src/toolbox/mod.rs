@@ -3,6 +3,7 @@
 mod call;
 mod inventory;
 mod provider;
+mod result;
 mod run;
 mod schema;
 
@@ -13,8 +14,8 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use mcp_bindgen::{Error, Value};
 
-pub use call::ToolResult;
 pub use provider::Provider;
+pub use result::ToolResult;
 pub use run::{Run, Stop};
 
 use crate::runtime::lock;
@@ -32,7 +33,7 @@ type Approver = Arc<dyn Fn(Tool, Value) -> BoxFuture<'static, bool> + Send + Syn
 /// # async fn example() -> Result<(), mcp_bindgen::Error> {
 /// use mcp_bindgen_bridge::{Provider, Registry, Tool, Toolbox};
 ///
-/// #[derive(serde::Deserialize)]
+/// #[derive(serde::Deserialize, schemars::JsonSchema)]
 /// struct Sum {
 ///     a: i64,
 ///     b: i64,

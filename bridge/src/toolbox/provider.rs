@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use mcp_bindgen::{Value, json};
 
-use super::ToolResult;
+use super::result::ToolResult;
 
 /// Azure's and some of OpenAI's models refuse a request that has a longer description.
 const MAX_CHAT_DESCRIPTION_CHARS: usize = 1024;

@@ -1,10 +1,11 @@
 //! From a request in plain language to an answer.
 
-use mcp_bindgen::{Error, ErrorKind, Reply, Value, json};
+use mcp_bindgen::{Error, ErrorKind, Reply, Value};
 
 use super::inventory::{Inventory, Item};
-use super::provider::ToolCall;
-use super::{Provider, ToolResult, Toolbox, call};
+use super::provider::{Provider, ToolCall};
+use super::result::ToolResult;
+use super::{Toolbox, call};
 use crate::{BoxError, Tool};
 
 /// How many tools one of the model's searches adds.
@@ -159,6 +160,13 @@ fn count(repeats: &mut Vec<((String, Value), usize)>, call: &ToolCall) -> usize 
     0
 }
 
+#[derive(serde::Deserialize)]
+struct Search {
+    /// What you want to do, in a few words
+    #[serde(rename = "query")]
+    _query: String,
+}
+
 /// The tools that the model is shown.
 struct Offer {
     provider: Provider,
@@ -183,15 +191,11 @@ impl Offer {
         while all.item(&name).is_some() {
             name.push('_');
         }
-        let query =
-            json!({ "type": "string", "description": "What you want to do, in a few words" });
-        let tool = Tool::local(&name, |_: Value, _| async { Ok(()) })
+        let tool = Tool::function(&name, |_: Search, _| async { Ok(()) })
+            .with_input_schema(mcp_bindgen::json!({ "type": "object", "properties": { "query": { "type": "string" } }, "required": ["query"] }))
             .with_description(
-                "Finds more tools, which you can then call. Use it when none of your tools fits a step of the task.",
-            )
-            .with_input_schema(
-                json!({ "type": "object", "properties": { "query": query }, "required": ["query"] }),
-            );
+            "Finds more tools, which you can then call. Use it when none of your tools fits a step of the task.",
+        );
         Ok(Self {
             provider,
             max_tools,

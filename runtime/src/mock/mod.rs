@@ -15,8 +15,7 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::Value;
-
+pub use server::ReceivedCall;
 pub use stub::Stub;
 
 use self::replay::Replay;
@@ -34,14 +33,6 @@ pub struct Mock<C> {
     state: Arc<MockServer>,
     connection: Connection,
     client: PhantomData<fn() -> C>,
-}
-
-/// A call that a [`Mock`] received.
-#[derive(Debug, Clone, PartialEq)]
-pub struct ReceivedCall {
-    tool: String,
-    arguments: Value,
-    meta: Value,
 }
 
 impl<C: Bindings> Mock<C> {
@@ -114,7 +105,7 @@ impl<C: Bindings> Mock<C> {
     pub fn calls_to<B: ToolBuilder<O>, O>(&self, tool: impl FnOnce(&C) -> B) -> Vec<ReceivedCall> {
         let name = tool(&self.client()).tool().name();
         let mut calls = self.calls();
-        calls.retain(|call| call.tool == name);
+        calls.retain(|call| call.tool() == name);
         calls
     }
 }
@@ -131,22 +122,5 @@ impl<C> fmt::Debug for Mock<C> {
             .field("server", &self.connection.name())
             .field("calls", &*lock(&self.state.calls))
             .finish_non_exhaustive()
-    }
-}
-
-impl ReceivedCall {
-    /// The server's name for the tool.
-    pub fn tool(&self) -> &str {
-        &self.tool
-    }
-
-    /// The arguments, as they were on the wire.
-    pub fn arguments(&self) -> &Value {
-        &self.arguments
-    }
-
-    /// The request's `_meta`, or null.
-    pub fn meta(&self) -> &Value {
-        &self.meta
     }
 }

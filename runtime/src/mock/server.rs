@@ -1,19 +1,67 @@
 //! Chooses each answer: from a stub, or else the recording, or else the manifest.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use super::ReceivedCall;
 use super::outcome::Outcome;
 use super::replay::Replay;
-use super::stub::ToolStubs;
 use crate::Manifest;
 use crate::background::lock;
 use crate::protocol::{List, RpcError, code};
 use crate::request::CALL_TOOL;
 use crate::validate::SchemaCheck;
+
+/// Makes the outcome of a call from its arguments.
+pub(super) type Answer = Arc<Mutex<dyn FnMut(&Value) -> Outcome + Send>>;
+
+/// The stubs of one tool.
+#[derive(Default)]
+pub(super) struct ToolStubs {
+    /// In the order given, each with the number of calls that it has left.
+    pub(super) limited: VecDeque<(Answer, usize)>,
+    pub(super) unlimited: Option<Answer>,
+}
+
+impl ToolStubs {
+    /// The answer to the next call.
+    pub(super) fn take(&mut self) -> Option<Answer> {
+        while let Some((answer, left)) = self.limited.front_mut() {
+            if *left > 0 {
+                *left -= 1;
+                return Some(Arc::clone(answer));
+            }
+            self.limited.pop_front();
+        }
+        self.unlimited.clone()
+    }
+}
+
+/// A call that a [`Mock`](crate::mock::Mock) received.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ReceivedCall {
+    tool: String,
+    arguments: Value,
+    meta: Value,
+}
+
+impl ReceivedCall {
+    /// The server's name for the tool.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The arguments, as they were on the wire.
+    pub fn arguments(&self) -> &Value {
+        &self.arguments
+    }
+
+    /// The request's `_meta`, or null.
+    pub fn meta(&self) -> &Value {
+        &self.meta
+    }
+}
 
 pub(super) struct MockServer {
     pub(super) name: &'static str,
@@ -56,17 +104,14 @@ impl MockServer {
 
     fn list(&self, method: &str) -> Option<Outcome> {
         let manifest = &self.manifest;
-        let (list, entries) = if method == List::TOOLS.method {
-            (List::TOOLS, json!(manifest.tools()))
-        } else if method == List::PROMPTS.method {
-            (List::PROMPTS, json!(manifest.prompts()))
-        } else if method == List::RESOURCE_TEMPLATES.method {
-            (
+        let (list, entries) = match method {
+            "tools/list" => (List::TOOLS, json!(manifest.tools())),
+            "prompts/list" => (List::PROMPTS, json!(manifest.prompts())),
+            "resources/templates/list" => (
                 List::RESOURCE_TEMPLATES,
                 json!(manifest.resource_templates()),
-            )
-        } else {
-            return None;
+            ),
+            _ => return None,
         };
         Some(json!({ list.key: entries }).into())
     }

@@ -1,7 +1,6 @@
 //! What a mocked tool answers.
 
 use std::any::TypeId;
-use std::collections::VecDeque;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
@@ -11,35 +10,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::outcome::Outcome;
-use super::server::MockServer;
+use super::server::{Answer, MockServer};
 use crate::background::lock;
 use crate::protocol::{RpcError, code};
 use crate::{Error, ErrorKind, Reply};
-
-/// Makes the outcome of a call from its arguments.
-type Answer = Arc<Mutex<dyn FnMut(&Value) -> Outcome + Send>>;
-
-/// The stubs of one tool.
-#[derive(Default)]
-pub(super) struct ToolStubs {
-    /// In the order given, each with the number of calls that it has left.
-    limited: VecDeque<(Answer, usize)>,
-    unlimited: Option<Answer>,
-}
-
-impl ToolStubs {
-    /// The answer to the next call.
-    pub(super) fn take(&mut self) -> Option<Answer> {
-        while let Some((answer, left)) = self.limited.front_mut() {
-            if *left > 0 {
-                *left -= 1;
-                return Some(Arc::clone(answer));
-            }
-            self.limited.pop_front();
-        }
-        self.unlimited.clone()
-    }
-}
 
 /// A mocked tool whose output is `O`.
 ///

@@ -11,8 +11,8 @@ use std::time::Instant;
 use futures::FutureExt;
 use mcp_bindgen_manifest::file_stem;
 use mcp_bindgen_manifest::recording::{self, Failure, Record};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use self::mask::Masker;
 use crate::request::Caller;
@@ -161,15 +161,7 @@ impl Drop for InFlight {
     }
 }
 
+/// A failure's keys are among those of a serialised error.
 fn failure(error: &Error) -> Failure {
-    let kind = serde_json::to_value(error.kind()).unwrap_or_default();
-    let mut failure = Failure::default();
-    failure.kind = kind.as_str().unwrap_or_default().to_owned();
-    failure.message = error.message().to_owned();
-    failure.code = error.code();
-    failure.data = error.data().cloned();
-    failure.status = error.status();
-    failure.may_have_run = error.may_have_run();
-    failure.needs_login = error.needs_login();
-    failure
+    serde_json::from_value(json!(error)).unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use std::ptr;
 
 use serde_json::Value;
 
-use super::{MAX_FAULTS, at};
+use super::schema::{MAX_FAULTS, at};
 
 /// How alike two names must be for one to be suggested for the other.
 const LEAST_LIKENESS: f64 = 0.6;

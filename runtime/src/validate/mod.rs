@@ -12,9 +12,6 @@ pub(crate) use schema::SchemaCheck;
 
 use crate::{Error, ErrorKind, Tool};
 
-/// How many faults of each kind an error lists.
-const MAX_FAULTS: usize = 20;
-
 /// Checks arguments against a tool's whole input schema: ranges, patterns and lengths too.
 ///
 /// [`Server::validate_arguments`](crate::Server::validate_arguments) does this for every call.
@@ -61,13 +58,6 @@ impl ArgumentValidator {
     pub(crate) fn check_object(&self, arguments: &Map<String, Value>) -> Result<(), Error> {
         let checked = self.check(&arguments.clone().into());
         checked.map_err(|error| error.context("the call was not sent"))
-    }
-}
-
-fn at(path: &str, fault: String) -> String {
-    match path {
-        "" => fault,
-        path => format!("at `{path}`: {fault}"),
     }
 }
 

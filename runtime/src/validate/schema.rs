@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 use crate::Tool;
 
+/// How many faults of each kind an error lists.
+pub(super) const MAX_FAULTS: usize = 20;
+
 const QUOTED_BYTES: usize = 24;
 
 pub(crate) struct SchemaCheck {
@@ -31,15 +34,22 @@ impl SchemaCheck {
             .validators
             .iter()
             .flat_map(|it| it.iter_errors(arguments));
-        let described = errors.take(super::MAX_FAULTS).map(|error| {
+        let described = errors.take(MAX_FAULTS).map(|error| {
             // The value is quoted only if it is short, and so neither a document nor a key.
             let text = match error.instance().to_string().len() <= QUOTED_BYTES {
                 true => error.to_string(),
                 false => error.masked_with("the value").to_string(),
             };
-            super::at(error.instance_path().as_str(), text)
+            at(error.instance_path().as_str(), text)
         });
         described.collect()
+    }
+}
+
+pub(super) fn at(path: &str, fault: String) -> String {
+    match path {
+        "" => fault,
+        path => format!("at `{path}`: {fault}"),
     }
 }
 

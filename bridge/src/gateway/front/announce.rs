@@ -214,7 +214,7 @@ mod tests {
         let settings = Settings::new(Options::new(registry.clone()), None, &Default::default());
         let caller = Arc::clone(settings.unwrap().operator());
         let listeners = Vec::from_iter((0..300).map(|_| list_changes(&caller).boxed()));
-        let tool = Tool::local("new", |_: Value, _| async { Ok(1) });
+        let tool = Tool::function("new", |_: Value, _| async { Ok(1) });
         registry.add(tool).unwrap();
         caller.note_change();
 

@@ -79,7 +79,7 @@ pub(crate) fn tools(view: &View, is_read_only: bool) -> Vec<Tool> {
     // A call that can be made goes straight to its tool, so these only say what is wrong.
     let calling = |own_name, description| {
         let findable = Arc::clone(&findable);
-        Tool::local(own_name, move |input, _| {
+        Tool::function(own_name, move |input, _| {
             std::future::ready(findable.refuse(&input))
         })
         .with_description(description)
@@ -94,7 +94,7 @@ pub(crate) fn tools(view: &View, is_read_only: bool) -> Vec<Tool> {
     }
     let (searched, described) = (Arc::clone(&findable), Arc::clone(&findable));
     vec![
-        Tool::local("search_tools", move |input, _| {
+        Tool::function("search_tools", move |input, _| {
             Arc::clone(&searched).search(input)
         })
         .with_description(format!(
@@ -103,7 +103,7 @@ pub(crate) fn tools(view: &View, is_read_only: bool) -> Vec<Tool> {
         ))
         .with_read_only_hint(true)
         .with_input_schema(schema(json!({ "query": query, "limit": limit }), "query")),
-        Tool::local("describe_tool", move |input, _| {
+        Tool::function("describe_tool", move |input, _| {
             std::future::ready(described.describe(&input))
         })
         .with_description("Gives a tool's whole description and its schemas.")

@@ -1,142 +1,75 @@
-//! The schema that `Tool::local` reads from its function's argument.
+//! The schema that `Tool::local` takes from its function's argument.
 #![expect(dead_code, reason = "the types are only described")]
 
-use std::collections::HashMap;
-use std::net::IpAddr;
-
 use mcp_bindgen::{Value, json};
-use mcp_bindgen_bridge::Tool;
+use mcp_bindgen_bridge::{Provider, Registry, Tool, Toolbox};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 
-fn schema<A: DeserializeOwned + Send + 'static>() -> Value {
-    let tool = Tool::local("t", |_: A, _| async { Ok(()) });
-    tool.input_schema().clone()
+fn tool<A: DeserializeOwned + JsonSchema + Send + 'static>() -> Tool {
+    Tool::local("t", |_: A, _| async { Ok(()) })
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Order {
-    host: IpAddr,
+    /// How many to send
     item_count: u8,
-    note: Option<String>,
-    #[serde(default)]
-    gift: bool,
-    #[serde(skip)]
-    secret: String,
-    lines: Vec<Line>,
-    state: Option<State>,
-    point: (Id, f64),
-    prices: HashMap<String, f32>,
-    extra: Value,
+    host: Option<std::net::Ipv4Addr>,
+    #[serde(flatten)]
+    line: Line,
 }
 
-#[derive(Deserialize)]
-struct Id(i64);
-
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Line {
-    id: Id,
-    #[serde(default)]
-    parts: Vec<Line>,
+    id: i64,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum State {
-    Open,
-    OnHold,
-    Sent { to: String },
-    Merged(Id),
+#[derive(Deserialize, JsonSchema)]
+struct Tree {
+    leaves: Vec<Tree>,
 }
 
 #[test]
-fn it_follows_the_types_and_their_serde_attributes() {
-    let (integer, number) = (json!({ "type": "integer" }), json!({ "type": "number" }));
-    let only = |key: &str, schema: Value| json!({ "type": "object", "properties": { key: schema }, "required": [key] });
-    let state = json!({ "anyOf": [
-        { "type": "string", "enum": ["open", "on_hold"] },
-        only("sent", only("to", json!({ "type": "string" }))),
-        only("merged", integer.clone()),
-    ] });
+fn it_has_doc_comments_and_serde_attributes_and_nothing_of_rusts_own() {
     assert_eq!(
-        schema::<Order>(),
-        json!({
+        tool::<Order>().input_schema(),
+        &json!({
             "type": "object",
             "properties": {
-                "host": { "type": "string" },
-                "itemCount": { "type": "integer", "minimum": 0, "maximum": 255 },
-                "note": { "type": ["string", "null"] },
-                "gift": { "type": "boolean" },
-                "lines": { "type": "array", "items": {
-                    "type": "object",
-                    "properties": { "id": integer, "parts": { "type": "array", "items": { "type": "object" } } },
-                    "required": ["id"],
-                } },
-                "state": { "anyOf": [state, { "type": "null" }] },
-                "point": { "type": "array", "minItems": 2, "maxItems": 2, "prefixItems": [integer, number] },
-                "prices": { "type": "object", "additionalProperties": number },
-                "extra": {},
+                "itemCount": { "description": "How many to send", "type": "integer", "minimum": 0, "maximum": 255 },
+                "host": { "type": ["string", "null"], "format": "ipv4" },
+                "id": { "type": "integer" },
             },
-            "required": ["host", "itemCount", "lines", "point", "prices", "extra"],
+            "required": ["itemCount", "id"],
         })
     );
 }
 
 #[test]
-fn a_type_that_says_nothing_takes_any_object() {
-    #[derive(Deserialize)]
-    struct Flat {
-        #[serde(flatten)]
-        line: Line,
-    }
-
-    #[derive(Deserialize)]
-    #[serde(tag = "kind")]
-    enum Tagged {
-        A { x: u8 },
-    }
-
-    #[derive(Deserialize)]
-    struct Chain(Option<Box<Chain>>);
-
-    struct Panicking;
-
-    impl<'de> Deserialize<'de> for Panicking {
-        fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
-            panic!("no sample suits it")
-        }
-    }
-
-    let all = [
-        schema::<Value>(),
-        schema::<()>(),
-        schema::<HashMap<String, Value>>(),
-        schema::<Flat>(),
-        schema::<Tagged>(),
-        schema::<Chain>(),
-        schema::<Panicking>(),
-    ];
-    assert_eq!(all, [(); 7].map(|()| json!({ "type": "object" })));
+fn it_is_always_an_object() {
+    assert_eq!(tool::<Value>().input_schema(), &json!({ "type": "object" }));
+    assert_eq!(tool::<Option<Line>>().input_schema()["type"], "object");
 }
 
-#[test]
-fn a_field_with_a_default_is_never_taken_for_required() {
-    fn sku<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
-        let text = String::deserialize(source)?;
-        let valid = Some(text).filter(|text| text.starts_with("SKU-"));
-        valid.ok_or_else(|| serde::de::Error::custom("not a SKU"))
-    }
-
-    #[derive(Deserialize)]
-    struct Picky {
-        #[serde(deserialize_with = "sku")]
-        sku: String,
-        #[serde(default)]
-        count: i32,
-    }
-
-    let schema = schema::<Picky>();
-    assert_eq!(schema["required"], json!(["sku"]));
-    assert_eq!(schema["properties"]["count"], json!({ "type": "integer" }));
+#[tokio::test]
+async fn a_recursive_type_is_offered_and_checked_at_any_depth() {
+    let registry = Registry::new();
+    registry.add(tool::<Tree>()).unwrap();
+    let toolbox = Toolbox::new(registry);
+    let definitions = toolbox.definitions(Provider::Anthropic).unwrap();
+    assert_eq!(
+        definitions[0]["input_schema"]["required"],
+        json!(["leaves"])
+    );
+    let tree = |leaf| json!({ "leaves": [{ "leaves": [leaf] }] });
+    assert!(
+        !toolbox
+            .call("t", tree(json!({ "leaves": [] })))
+            .await
+            .is_error()
+    );
+    let refused = toolbox.call("t", tree(json!(1))).await;
+    assert!(refused.text().contains("/leaves/0/leaves/0"), "{refused:?}");
 }

@@ -9,7 +9,7 @@ use test_servers::{Act, Spec, TestServer};
 
 use crate::support::*;
 
-#[derive(serde::Deserialize)]
+#[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Pair {
     a: i64,
     b: i64,

@@ -11,7 +11,7 @@ use test_servers::{Act, Spec, TestServer};
 
 use crate::support::*;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 struct Sum {
     first: i64,
     second: Option<i64>,
