@@ -2,7 +2,9 @@
 
 mod call;
 mod inventory;
+mod offer;
 mod provider;
+mod response;
 mod result;
 mod run;
 mod schema;
@@ -15,8 +17,9 @@ use futures::future::BoxFuture;
 use mcp_bindgen::{Error, Value};
 
 pub use provider::Provider;
+pub use response::Stop;
 pub use result::ToolResult;
-pub use run::{Run, Stop};
+pub use run::Run;
 
 use crate::runtime::lock;
 use crate::{Context, Registry, Tool, misconfigured};
@@ -100,8 +103,8 @@ impl Toolbox {
         self
     }
 
-    /// How many tools a [`run`](Self::run) offers at first. With more than that, it offers those that
-    /// fit the request, and the model can search for others. The default is 20.
+    /// How many tools a [`run`](Self::run) offers. With more than that, it offers those that fit
+    /// the request, and two through which the model finds and calls others. The default is 20.
     #[must_use]
     pub fn max_tools(mut self, tools: usize) -> Self {
         self.max_tools = tools;

@@ -1,4 +1,4 @@
-//! How each provider's API writes tools, calls and results.
+//! How each provider's API takes tools, messages and results.
 
 use std::borrow::Cow;
 
@@ -29,17 +29,9 @@ pub(super) struct Definition<'a> {
     pub(super) schema: &'a Value,
 }
 
-/// What a model answered.
-pub(super) struct Response {
-    /// For the next request. They are unchanged, since reasoning in them may be signed.
-    pub(super) messages: Vec<Value>,
-    pub(super) text: String,
-    pub(super) calls: Vec<ToolCall>,
-}
-
 pub(super) struct ToolCall {
     /// Null if the provider gave none.
-    id: Value,
+    pub(super) id: Value,
     pub(super) name: String,
     /// An object, or JSON text.
     pub(super) arguments: Value,
@@ -48,9 +40,9 @@ pub(super) struct ToolCall {
 impl Provider {
     pub(super) fn max_tools(self) -> usize {
         match self {
-            Self::OpenAi | Self::OpenAiResponses => 128,
+            Self::OpenAi => 128,
             Self::Gemini => 512,
-            Self::Anthropic => usize::MAX,
+            Self::OpenAiResponses | Self::Anthropic => usize::MAX,
         }
     }
 
@@ -103,7 +95,7 @@ impl Provider {
         }
     }
 
-    pub(super) fn request(self, messages: &[Value], tools: Vec<Value>) -> Value {
+    pub(super) fn request(self, messages: Value, tools: &[Value]) -> Value {
         let key = match self {
             Self::OpenAi | Self::Anthropic => "messages",
             Self::OpenAiResponses => "input",
@@ -114,58 +106,6 @@ impl Provider {
             body["tools"] = tools.into();
         }
         body
-    }
-
-    /// `None` if the body holds no answer, as an error's does not.
-    pub(super) fn response(self, body: &Value) -> Option<Response> {
-        let call = |id: &Value, function: &Value, arguments: &str| ToolCall {
-            id: id.clone(),
-            name: function["name"].as_str().unwrap_or_default().into(),
-            arguments: function[arguments].clone(),
-        };
-        Some(match self {
-            Self::OpenAi => {
-                let message = body.pointer("/choices/0/message")?;
-                let calls = list(&message["tool_calls"]).iter();
-                let text = message["content"].as_str().or(message["refusal"].as_str());
-                Response {
-                    messages: vec![message.clone()],
-                    text: text.map_or_else(|| texts(list(&message["content"])), str::to_owned),
-                    calls: (calls.map(|it| call(&it["id"], &it["function"], "arguments")))
-                        .collect(),
-                }
-            }
-            Self::OpenAiResponses => {
-                let items = body["output"]
-                    .as_array()
-                    .filter(|_| body["error"].is_null())?;
-                let calls = of_type(items, "function_call");
-                Response {
-                    messages: items.clone(),
-                    text: texts(of_type(items, "message").flat_map(|it| list(&it["content"]))),
-                    calls: (calls.map(|it| call(&it["call_id"], it, "arguments"))).collect(),
-                }
-            }
-            Self::Anthropic => {
-                let blocks = body["content"].as_array()?;
-                let calls = of_type(blocks, "tool_use");
-                Response {
-                    messages: vec![json!({ "role": "assistant", "content": blocks })],
-                    text: texts(of_type(blocks, "text")),
-                    calls: calls.map(|it| call(&it["id"], it, "input")).collect(),
-                }
-            }
-            Self::Gemini => {
-                let content = body.pointer("/candidates/0/content")?;
-                let parts = list(&content["parts"]);
-                let calls = parts.iter().filter_map(|part| part.get("functionCall"));
-                Response {
-                    messages: vec![content.clone()],
-                    text: texts(parts.iter().filter(|part| part["thought"] != true)),
-                    calls: calls.map(|it| call(&it["id"], it, "args")).collect(),
-                }
-            }
-        })
     }
 
     /// The messages that answer one response's calls.
@@ -206,17 +146,4 @@ fn split_description(text: &str) -> (&str, &str) {
     };
     let space = text[..limit].rfind(char::is_whitespace);
     text.split_at(space.filter(|&space| space > 0).unwrap_or(limit))
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn of_type<'a>(items: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    items.iter().filter(move |item| item["type"] == kind)
-}
-
-fn texts<'a>(parts: impl IntoIterator<Item = &'a Value>) -> String {
-    let text = |part: &'a Value| part["text"].as_str().or(part["refusal"].as_str());
-    parts.into_iter().filter_map(text).collect()
 }

@@ -29,7 +29,7 @@ impl ToolResult {
         }
     }
 
-    /// The name that the model gave.
+    /// The name that the model gave. For a call through `call_tool`, it is the name inside.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -1,42 +1,28 @@
 //! From a request in plain language to an answer.
 
-use mcp_bindgen::{Error, ErrorKind, Reply, Value};
+use std::sync::Arc;
 
-use super::inventory::{Inventory, Item};
-use super::provider::{Provider, ToolCall};
+use mcp_bindgen::{Error, ErrorKind, Value};
+
+use super::Toolbox;
+use super::offer::{Offer, Wanted};
+use super::provider::Provider;
+use super::response::{Response, Stop};
 use super::result::ToolResult;
-use super::{Toolbox, call};
-use crate::{BoxError, Tool};
+use crate::BoxError;
 
-/// How many tools one of the model's searches adds.
-const FOUND_PER_SEARCH: usize = 8;
-
-/// The most tools on offer after searches, unless the toolbox starts with more.
-const MAX_OFFERED: usize = 64;
-
-/// How much of a description or of an unreadable response is repeated.
+/// How much of an unreadable response is repeated.
 const EXCERPT_CHARS: usize = 300;
-
-/// Why a [`Run`] ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stop {
-    /// The model answered without calling a tool.
-    Answered,
-    /// It still wanted calls at [`max_steps`](Toolbox::max_steps). Those were not made.
-    StepLimit,
-    /// It repeated a call more than [`max_repeats`](Toolbox::max_repeats) times. The calls of that
-    /// last response were not made.
-    RepeatedCall,
-}
 
 /// What came of [`Toolbox::run`].
 #[derive(Debug, Clone)]
 pub struct Run {
     stop: Stop,
-    answer: Option<String>,
+    reason: Option<String>,
+    text: String,
     calls: Vec<ToolResult>,
     messages: Vec<Value>,
+    offer: Arc<Offer>,
 }
 
 impl Run {
@@ -45,9 +31,19 @@ impl Run {
         self.stop
     }
 
-    /// The model's answer, unless a limit stopped it first.
+    /// The provider's own word for why its last response ended, such as `max_tokens`.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    /// The model's answer, if the run stopped with [`Stop::Answered`].
     pub fn answer(&self) -> Option<&str> {
-        self.answer.as_deref()
+        (self.stop == Stop::Answered).then_some(&self.text)
+    }
+
+    /// What the model wrote last, however the run ended: an answer, the start of one, or a refusal.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// Each call that the model got a result for, in order.
@@ -55,8 +51,8 @@ impl Run {
         &self.calls
     }
 
-    /// The conversation in the provider's format. Every call in it has its result, so it can go
-    /// before the messages of a later request.
+    /// The conversation in the provider's format. Every call in it has its result, and it has no
+    /// turn that was empty, cut off or refused, so it can go before the messages of a later request.
     pub fn messages(&self) -> &[Value] {
         &self.messages
     }
@@ -64,7 +60,8 @@ impl Run {
 
 impl Toolbox {
     /// Takes a request in plain language to an answer: offers `model` the tools that fit, makes the
-    /// calls that it asks for, one at a time, and gives it their results.
+    /// calls that it asks for, one at a time, and gives it their results. It makes no call of a
+    /// response that was cut off or refused, and it resumes a turn that the provider paused.
     ///
     /// `model` is given the body of a request in `provider`'s format, with the conversation and the
     /// tools. It adds what else its API needs, such as the model's name and a system prompt, sends
@@ -80,53 +77,125 @@ impl Toolbox {
         &self,
         provider: Provider,
         request: &str,
-        mut model: impl FnMut(Value) -> F,
+        model: impl FnMut(Value) -> F,
     ) -> Result<Run, Error>
     where
         F: Future<Output = Result<Value, Box<dyn std::error::Error + Send + Sync>>>,
     {
-        let mut run = Run {
-            stop: Stop::StepLimit,
-            answer: None,
-            calls: Vec::new(),
-            messages: vec![provider.user_message(request)],
-        };
-        let (mut offer, mut repeats) = (Offer::new(self, provider, request).await?, Vec::new());
-        for step in 1..=self.max_steps {
-            let all = self.inventory();
-            let body = provider.request(&run.messages, offer.tools(&all));
-            let after_calls = |error: Error| error.with_may_have_run(!run.calls.is_empty());
-            let body = model(body).await.map_err(failed).map_err(after_calls)?;
-            let response = provider.response(&body);
-            let response = response.ok_or_else(|| after_calls(unreadable(provider, &body)))?;
-            if response.calls.is_empty() {
-                run.messages.extend(response.messages);
-                (run.stop, run.answer) = (Stop::Answered, Some(response.text));
-                break;
-            } else if (response.calls.iter()).any(|it| count(&mut repeats, it) > self.max_repeats) {
-                run.stop = Stop::RepeatedCall;
-                break;
-            } else if step == self.max_steps {
-                break;
-            }
-            let first = run.calls.len();
-            for call in &response.calls {
-                let (name, given) = (&call.name, call.arguments.clone());
-                // An earlier call may have taken long, or changed the tools.
-                let all = self.inventory();
-                run.calls.push(if offer.is_search(&all, name) {
-                    let found = offer.search(&all, &given).await;
-                    self.result(name, given, found)
-                } else {
-                    self.call_in(&all, name, given).await
-                });
-            }
-            let results = provider.results(&response.calls, &run.calls[first..]);
-            run.messages
-                .extend(response.messages.into_iter().chain(results));
-        }
-        Ok(run)
+        let offer = Offer::new(&self.inventory(), provider, self.max_tools, request).await?;
+        self.converse(Arc::new(offer), Vec::new(), request, model)
+            .await
     }
+
+    /// Continues the conversation of an `earlier` run with another request, and the same list of tools.
+    ///
+    /// # Errors
+    ///
+    /// As for [`run`](Self::run).
+    pub async fn follow_up<F>(
+        &self,
+        earlier: &Run,
+        request: &str,
+        model: impl FnMut(Value) -> F,
+    ) -> Result<Run, Error>
+    where
+        F: Future<Output = Result<Value, Box<dyn std::error::Error + Send + Sync>>>,
+    {
+        self.converse(
+            Arc::clone(&earlier.offer),
+            earlier.messages.clone(),
+            request,
+            model,
+        )
+        .await
+    }
+
+    async fn converse<F>(
+        &self,
+        offer: Arc<Offer>,
+        mut messages: Vec<Value>,
+        request: &str,
+        mut model: impl FnMut(Value) -> F,
+    ) -> Result<Run, Error>
+    where
+        F: Future<Output = Result<Value, BoxError>>,
+    {
+        let provider = offer.provider;
+        messages.push(provider.user_message(request));
+        let (mut calls, mut repeats) = (Vec::new(), Vec::new());
+        let (mut response, mut stop) = (Response::default(), Stop::StepLimit);
+        for step in 1..=self.max_steps {
+            let paused = Some(response).filter(|it| it.stop == Some(Stop::Paused));
+            let after_calls = |error: Error| error.with_may_have_run(!calls.is_empty());
+            let body = model(request_body(&offer, &messages, paused.as_ref())).await;
+            let next = body.map_err(failed).and_then(|body| {
+                Response::read(provider, &body).ok_or_else(|| unreadable(provider, &body))
+            });
+            response = next
+                .map_err(after_calls)?
+                .continuing(paused.unwrap_or_default());
+
+            let wanted = Vec::from_iter(response.calls.iter().map(|call| offer.wanted(call)));
+            stop = match response.stop {
+                Some(Stop::Paused) if step < self.max_steps => continue,
+                Some(stop) => stop,
+                None if wanted.is_empty() => Stop::Answered,
+                None if wanted
+                    .iter()
+                    .any(|it| count(&mut repeats, it) > self.max_repeats) =>
+                {
+                    Stop::RepeatedCall
+                }
+                None if step == self.max_steps => Stop::StepLimit,
+                None => {
+                    let results = self.make_calls(&offer, wanted).await;
+                    messages.extend(response.messages(provider));
+                    messages.extend(provider.results(&response.calls, &results));
+                    calls.extend(results);
+                    continue;
+                }
+            };
+            break;
+        }
+        if matches!(stop, Stop::Answered | Stop::Paused) {
+            messages.extend(response.messages(provider));
+        }
+        Ok(Run {
+            stop,
+            reason: response.reason,
+            text: response.text,
+            calls,
+            messages,
+            offer,
+        })
+    }
+
+    async fn make_calls(&self, offer: &Offer, calls: Vec<Wanted>) -> Vec<ToolResult> {
+        let mut results = Vec::new();
+        for call in calls {
+            // An earlier call may have changed the tools.
+            let all = self.inventory();
+            results.push(
+                match offer.answer(&all, &call, self.max_result_bytes).await {
+                    Some(outcome) => self.result(&call.name, call.arguments, outcome),
+                    None => self.call_in(&all, &call.name, call.arguments).await,
+                },
+            );
+        }
+        results
+    }
+}
+
+fn request_body(offer: &Offer, messages: &[Value], paused: Option<&Response>) -> Value {
+    let turn = paused
+        .into_iter()
+        .flat_map(|it| it.messages(offer.provider));
+    let messages = messages.iter().cloned().chain(turn).collect();
+    let mut body = offer.provider.request(messages, &offer.definitions);
+    if let Some(token) = paused.and_then(|it| it.continuation.clone()) {
+        body["continuationToken"] = token;
+    }
+    body
 }
 
 fn failed(error: BoxError) -> Error {
@@ -135,106 +204,22 @@ fn failed(error: BoxError) -> Error {
 
 fn unreadable(provider: Provider, body: &Value) -> Error {
     let said = body.pointer("/error/message").and_then(Value::as_str);
-    let said = excerpt(&said.map_or_else(|| body.to_string(), str::to_owned));
-    let message =
-        format!("the model's response has no answer in the format of {provider:?}: {said}");
+    let said = said.map_or_else(|| body.to_string(), str::to_owned);
+    let message = format!(
+        "the model's response has no answer in the format of {provider:?}: {said:.EXCERPT_CHARS$}"
+    );
     Error::new(ErrorKind::Decode, message)
-}
-
-fn excerpt(text: &str) -> String {
-    text.chars().take(EXCERPT_CHARS).collect()
 }
 
 /// Notes a call, and says how often it has been repeated since the last new one.
 ///
 /// A new call starts every count again, since reading the same thing after each change is progress.
-fn count(repeats: &mut Vec<((String, Value), usize)>, call: &ToolCall) -> usize {
-    let arguments = call::parsed(&call.arguments).unwrap_or_else(|_| call.arguments.clone());
-    let key = (call.name.clone(), arguments);
-    if let Some((_, count)) = repeats.iter_mut().find(|(known, _)| *known == key) {
+fn count(repeats: &mut Vec<(Wanted, usize)>, call: &Wanted) -> usize {
+    if let Some((_, count)) = repeats.iter_mut().find(|(known, _)| known == call) {
         *count += 1;
         return *count;
     }
     repeats.iter_mut().for_each(|(_, count)| *count = 0);
-    repeats.push((key, 0));
+    repeats.push((call.clone(), 0));
     0
-}
-
-#[derive(serde::Deserialize)]
-struct Search {
-    /// What you want to do, in a few words
-    #[serde(rename = "query")]
-    _query: String,
-}
-
-/// The tools that the model is shown.
-struct Offer {
-    provider: Provider,
-    /// With no more tools than this, all are shown.
-    max_tools: usize,
-    /// Otherwise these are, of which the last were found most recently.
-    names: Vec<String>,
-    /// Only its definition is used.
-    search: Item,
-}
-
-impl Offer {
-    async fn new(toolbox: &Toolbox, provider: Provider, request: &str) -> Result<Self, Error> {
-        let (all, max_tools) = (toolbox.inventory(), toolbox.max_tools);
-        let max_tools = max_tools.min(provider.max_tools() - 1);
-        let mut names = Vec::new();
-        if all.items().len() > max_tools {
-            let found = all.search(request, max_tools).await?;
-            names.extend(found.iter().map(|item| item.name.clone()));
-        }
-        let mut name = "search_tools".to_owned();
-        while all.item(&name).is_some() {
-            name.push('_');
-        }
-        let tool = Tool::function(&name, |_: Search, _| async { Ok(()) })
-            .with_input_schema(mcp_bindgen::json!({ "type": "object", "properties": { "query": { "type": "string" } }, "required": ["query"] }))
-            .with_description(
-            "Finds more tools, which you can then call. Use it when none of your tools fits a step of the task.",
-        );
-        Ok(Self {
-            provider,
-            max_tools,
-            names,
-            search: Item::new(name, tool),
-        })
-    }
-
-    fn tools(&self, all: &Inventory) -> Vec<Value> {
-        if all.items().len() <= self.max_tools {
-            return self
-                .provider
-                .tools(all.items().iter().map(Item::definition));
-        }
-        let found = self.names.iter().filter_map(|name| all.item(name));
-        let items = [&self.search].into_iter().chain(found);
-        self.provider.tools(items.map(Item::definition))
-    }
-
-    fn is_search(&self, all: &Inventory, name: &str) -> bool {
-        name == self.search.name && all.items().len() > self.max_tools
-    }
-
-    async fn search(&mut self, all: &Inventory, given: &Value) -> Result<Reply, Error> {
-        let arguments = call::checked(&self.search, given)?;
-        let query = arguments["query"].as_str().unwrap_or_default();
-        let mut text = String::new();
-        for item in all.search(query, FOUND_PER_SEARCH).await? {
-            self.names.retain(|name| *name != item.name);
-            self.names.push(item.name.clone());
-            let about = item.definition().description.trim().lines().next();
-            let (name, about) = (self.provider.name(&item.name), about.unwrap_or_default());
-            text += &format!("\n{name}: {}", excerpt(about));
-        }
-        let most = self.max_tools.max(MAX_OFFERED);
-        self.names.drain(..self.names.len().saturating_sub(most));
-        Ok(Reply::from_text(match text.is_empty() {
-            true => "No tool was found. Try other words.".into(),
-            false => format!("You can now call these tools:{text}"),
-        }))
-    }
 }

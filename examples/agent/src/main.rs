@@ -23,6 +23,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         let response = post.body(body.to_string()).send();
         async { Ok(serde_json::from_slice(&response.await?.bytes().await?)?) }
     });
-    println!("{}", run.await?.answer().ok_or("it reached a limit")?);
+    let run = run.await?;
+    println!("{}", run.answer().ok_or(format!("{:?}", run.stop()))?);
     Ok(())
 }

@@ -28,9 +28,10 @@ class Model(BaseHTTPRequestHandler):
             name, arguments, _ = SCRIPT[step]
             function = {"name": name, "arguments": json.dumps(arguments)}
             message |= {"content": None, "tool_calls": [{"id": str(step), "type": "function", "function": function}]}
+        reason = "tool_calls" if step < len(SCRIPT) else "stop"
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
+        self.wfile.write(json.dumps({"choices": [{"message": message, "finish_reason": reason}]}).encode())
 
     def log_message(self, *_: Any) -> None:
         pass
@@ -46,6 +47,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert answer == "Done.\n", answer
     assert zone.read_text() == "Asia/Tokyo"
 
+assert all(request["tools"] == requests[0]["tools"] for request in requests)
 offered = {tool["function"]["name"] for tool in requests[0]["tools"]}
 results = [message["content"] for message in requests[-1]["messages"] if message["role"] == "tool"]
 for (name, _, expected), result in zip(SCRIPT, results, strict=True):

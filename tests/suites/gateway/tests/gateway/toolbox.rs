@@ -184,6 +184,13 @@ async fn more_tools_than_a_provider_takes_are_refused_and_can_be_searched() {
     let toolbox = holding(many.chain([add()]));
     let error = toolbox.definitions(Provider::OpenAi).unwrap_err();
     assert_has(error, "takes 128 tools, and there are 129");
+    assert_eq!(
+        toolbox
+            .definitions(Provider::OpenAiResponses)
+            .unwrap()
+            .len(),
+        129
+    );
     let found = toolbox
         .search(Provider::OpenAi, "add numbers", 1)
         .await

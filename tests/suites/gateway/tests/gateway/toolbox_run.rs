@@ -127,30 +127,300 @@ async fn a_scripted_model_calls_a_local_and_a_remote_tool_in_each_format() {
     }
 }
 
-#[tokio::test]
-async fn among_many_tools_a_scripted_model_gets_those_that_fit_and_searches_for_more() {
+fn crowded() -> Registry {
     let registry = math();
     registry.add(constant("zoo.feed_zebra")).unwrap();
     for n in 0..200 {
-        registry
-            .add(Tool::local(format!("t{n}"), |_: Value, _| async { Ok(()) }))
-            .unwrap();
+        let tool = Tool::local(format!("t{n}"), |_: Value, _| async { Ok(()) });
+        registry.add(tool).unwrap();
     }
+    registry
+}
+
+fn offered(request: &Value) -> Vec<&str> {
+    let tools = request["tools"].as_array().unwrap().iter();
+    tools.map(|tool| tool["name"].as_str().unwrap()).collect()
+}
+
+#[tokio::test]
+async fn found_tools_are_called_through_one_generic_tool_and_the_list_never_changes() {
+    let generic = |arguments| calling("call_tool", arguments);
     let script = [
         calling("search_tools", json!({ "query": "zebra" })),
-        calling("zoo__feed_zebra", json!({})),
+        generic(json!({ "name": "zoo__feed_zebra" })),
+        generic(json!({ "name": "math__add", "arguments": r#"{"first": 2}"# })),
+        generic(json!({ "name": "math__add", "arguments": { "first": 13 } })),
+        generic(json!({ "name": "math__add", "arguments": { "frist": 1 } })),
+        generic(json!({ "name": "math__add", "first": 1 })),
         done(),
     ];
-    let (run, requests) = scripted(&Toolbox::new(registry), Provider::Anthropic, script).await;
-    let offered = |step: usize| {
-        let tools = requests[step]["tools"].as_array().unwrap().iter();
-        Vec::from_iter(tools.map(|tool| tool["name"].as_str().unwrap()))
-    };
-    assert_eq!(offered(0), ["search_tools", "math__add"]);
-    assert_eq!(offered(1), ["search_tools", "math__add", "zoo__feed_zebra"]);
+    let toolbox = Toolbox::new(crowded()).approve(|_, arguments| ready(arguments["first"] != 13));
+    let (run, requests) = scripted(&toolbox, Provider::Anthropic, script).await;
+    assert_eq!(
+        offered(&requests[0]),
+        ["search_tools", "call_tool", "math__add"]
+    );
+    assert!(
+        requests
+            .iter()
+            .all(|it| it["tools"] == requests[0]["tools"])
+    );
     let run = run.unwrap();
-    assert_has(run.calls()[0].text(), "zoo__feed_zebra");
-    assert_eq!(run.calls()[1].text(), "zoo.feed_zebra");
+    let expected = [
+        (
+            "search_tools",
+            r#"{"name":"zoo__feed_zebra","description":"zoo.feed_zebra","input_schema":{"#,
+        ),
+        ("zoo__feed_zebra", "zoo.feed_zebra"),
+        ("math__add", "2"),
+        ("math__add", "declined"),
+        ("math__add", "did you mean `first`"),
+        ("call_tool", "`first` is not a key"),
+    ];
+    assert_eq!(run.calls().len(), expected.len());
+    for (call, (name, text)) in run.calls().iter().zip(expected) {
+        assert_eq!(call.name(), name);
+        assert_has(call.text(), text);
+    }
+
+    let mut later = Value::Null;
+    let model = |body| {
+        later = body;
+        ready(Ok(done()))
+    };
+    let next = toolbox
+        .follow_up(&run, "Feed the zebra", model)
+        .await
+        .unwrap();
+    assert_eq!(later["tools"], requests[0]["tools"]);
+    assert_eq!(next.messages()[..run.messages().len()], *run.messages());
+    assert_eq!(next.messages().len(), run.messages().len() + 2);
+}
+
+#[tokio::test]
+async fn the_list_holds_when_the_registry_changes_during_a_run() {
+    let registry = math();
+    let grown = registry.clone();
+    let grow = move |_: Value, _| ready(grown.add(constant("late")).map_err(Into::into));
+    registry.add(Tool::local("grow", grow)).unwrap();
+    let script = [calling("grow", json!({})), done()];
+    let (_, requests) = scripted(&Toolbox::new(registry), Provider::Anthropic, script).await;
+    assert_eq!(offered(&requests[1]), ["grow", "math__add"]);
+}
+
+/// A response with the text `Let me` and a whole, valid call, which ended for this reason.
+fn ending(provider: Provider, reason: &str) -> Value {
+    let (name, sum, text) = ("math__add", json!({ "first": 1 }), "Let me");
+    match provider {
+        Provider::OpenAi => {
+            let call =
+                json!({ "id": "c", "function": { "name": name, "arguments": sum.to_string() } });
+            let message = json!({ "role": "assistant", "content": text, "refusal": null, "tool_calls": [call] });
+            json!({ "choices": [{ "message": message, "finish_reason": reason }] })
+        }
+        Provider::OpenAiResponses => {
+            let is_status = ["completed", "cancelled"].contains(&reason);
+            json!({
+                "status": if is_status { reason } else { "incomplete" },
+                "incomplete_details": (!is_status).then(|| json!({ "reason": reason })),
+                "output": [
+                    { "type": "message", "content": [{ "type": "output_text", "text": text }] },
+                    { "type": "function_call", "call_id": "c", "name": name, "arguments": sum.to_string() },
+                ],
+            })
+        }
+        Provider::Anthropic => json!({ "stop_reason": reason, "content": [
+            { "type": "text", "text": text },
+            { "type": "tool_use", "id": "c", "name": name, "input": sum },
+        ] }),
+        _ => {
+            json!({ "candidates": [{ "finishReason": reason, "content": { "role": "model", "parts": [
+            { "text": text },
+            { "functionCall": { "name": name, "args": sum } },
+        ] } }] })
+        }
+    }
+}
+
+#[tokio::test]
+async fn only_a_finished_response_has_its_calls_made() {
+    use Provider::*;
+    use Stop::*;
+    for (provider, stop, reasons) in [
+        (OpenAi, RepeatedCall, "tool_calls stop"),
+        (OpenAi, CutOff, "length"),
+        (OpenAi, Refused, "content_filter"),
+        (OpenAi, Failed, "error"),
+        (OpenAiResponses, RepeatedCall, "completed"),
+        (
+            OpenAiResponses,
+            CutOff,
+            "max_output_tokens max_messages reasoning_deadline_exceeded",
+        ),
+        (OpenAiResponses, Refused, "content_filter"),
+        (OpenAiResponses, Failed, "cancelled"),
+        (Anthropic, RepeatedCall, "tool_use pause_turn"),
+        (
+            Anthropic,
+            CutOff,
+            "max_tokens model_context_window_exceeded",
+        ),
+        (Anthropic, Refused, "refusal"),
+        (
+            Anthropic,
+            Failed,
+            "schema_enforcement_failed a_later_reason",
+        ),
+        (Gemini, RepeatedCall, "STOP"),
+        (Gemini, CutOff, "MAX_TOKENS CONTINUATION"),
+        (
+            Gemini,
+            Refused,
+            "SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII",
+        ),
+        (
+            Gemini,
+            Failed,
+            "MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL OTHER",
+        ),
+    ] {
+        for reason in reasons.split(' ') {
+            let registry = math();
+            let toolbox = Toolbox::new(registry.clone()).max_repeats(0);
+            let script = vec![ending(provider, reason); 2];
+            let run = scripted(&toolbox, provider, script).await.0.unwrap();
+            assert_eq!(
+                (run.stop(), run.reason()),
+                (stop, Some(reason)),
+                "{provider:?}"
+            );
+            assert_eq!((run.answer(), run.text()), (None, "Let me"));
+            let is_finished = stop == RepeatedCall;
+            assert_eq!(
+                registry.describe("math").unwrap().calls(),
+                u64::from(is_finished)
+            );
+            assert_eq!(run.messages().len() > 1, is_finished);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_or_an_empty_turn_is_not_kept() {
+    use Provider::*;
+    use Stop::*;
+    let chat = |message| json!({ "choices": [{ "message": message, "finish_reason": "stop" }] });
+    let output = |item| json!({ "status": "completed", "output": [item] });
+    let said = |part| output(json!({ "type": "message", "content": [part] }));
+    let blocks = |content| json!({ "stop_reason": "end_turn", "content": content });
+    let candidate = |candidate| json!({ "candidates": [candidate] });
+    let half = json!({ "type": "function_call", "name": "math__add", "arguments": "", "status": "incomplete" });
+    for (provider, body, stop, text) in [
+        (
+            OpenAi,
+            chat(json!({ "content": null, "refusal": "No" })),
+            Refused,
+            "No",
+        ),
+        (
+            OpenAi,
+            chat(json!({ "content": null, "tool_calls": [] })),
+            Answered,
+            "",
+        ),
+        (
+            OpenAiResponses,
+            said(json!({ "type": "refusal", "refusal": "No" })),
+            Refused,
+            "No",
+        ),
+        (
+            OpenAiResponses,
+            said(json!({ "type": "output_text", "text": "" })),
+            Answered,
+            "",
+        ),
+        (
+            OpenAiResponses,
+            output(json!({ "type": "reasoning" })),
+            Answered,
+            "",
+        ),
+        (OpenAiResponses, output(half), CutOff, ""),
+        (Anthropic, blocks(json!([])), Answered, ""),
+        (
+            Anthropic,
+            blocks(json!([{ "type": "text", "text": "\n" }])),
+            Answered,
+            "\n",
+        ),
+        (
+            Gemini,
+            json!({ "promptFeedback": { "blockReason": "OTHER" } }),
+            Refused,
+            "",
+        ),
+        (
+            Gemini,
+            candidate(json!({ "finishReason": "SAFETY" })),
+            Refused,
+            "",
+        ),
+        (
+            Gemini,
+            candidate(json!({ "finishReason": "STOP", "content": { "role": "model" } })),
+            Answered,
+            "",
+        ),
+    ] {
+        let (run, _) = scripted(&Toolbox::new(math()), provider, [body.clone()]).await;
+        let run = run.unwrap();
+        assert_eq!(
+            (run.stop(), run.text(), run.messages().len()),
+            (stop, text, 1),
+            "{body}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_paused_turn_is_resumed_until_the_step_limit() {
+    let blocks = json!([
+        { "type": "text", "text": "Looking. " },
+        { "type": "server_tool_use", "id": "s", "name": "web_search", "input": {} },
+    ]);
+    let paused = json!({ "stop_reason": "pause_turn", "content": blocks });
+    let toolbox = Toolbox::new(math());
+    let (run, requests) = scripted(&toolbox, Provider::Anthropic, [paused.clone(), done()]).await;
+    let (run, turn) = (
+        run.unwrap(),
+        json!({ "role": "assistant", "content": blocks }),
+    );
+    assert_eq!(
+        requests[1]["messages"].as_array().unwrap()[1..],
+        *std::slice::from_ref(&turn)
+    );
+    assert_eq!(
+        (run.answer(), run.messages().len()),
+        (Some("Looking. Done"), 2)
+    );
+
+    let (run, _) = scripted(&toolbox.clone().max_steps(1), Provider::Anthropic, [paused]).await;
+    let run = run.unwrap();
+    assert_eq!(
+        (run.stop(), run.answer(), &run.messages()[1]),
+        (Stop::Paused, None, &turn)
+    );
+
+    let mut paused = ending(Provider::Gemini, "CONTINUATION");
+    paused["candidates"][0]["continuationToken"] = "dG9rZW4=".into();
+    let rest = json!({ "candidates": [{ "finishReason": "STOP", "content": { "parts": [{ "text": "." }] } }] });
+    let (run, requests) = scripted(&toolbox, Provider::Gemini, [paused, rest.clone(), rest]).await;
+    assert_eq!(requests[1]["continuationToken"], "dG9rZW4=");
+    assert_eq!(requests[1]["contents"], requests[0]["contents"]);
+    assert_eq!(requests[2]["contents"][1]["parts"][2]["text"], ".");
+    assert!(requests[2].get("continuationToken").is_none());
+    assert_eq!(run.unwrap().calls()[0].text(), "1");
 }
 
 #[tokio::test]
