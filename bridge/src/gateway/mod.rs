@@ -46,7 +46,7 @@ pub struct Gateway {
 }
 
 /// Changes the options of a gateway while it runs, from [`Gateway::reloader`].
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Reloader(Arc<Mutex<Weak<Core>>>);
 
 impl Reloader {
@@ -306,11 +306,5 @@ impl fmt::Debug for Gateway {
             .field("name", &self.options.name)
             .field("registry", &self.options.registry)
             .finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Reloader {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reloader").finish_non_exhaustive()
     }
 }

@@ -11,7 +11,7 @@ use super::client::Client;
 use crate::names::Naming;
 use crate::{Management, Registry};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Options {
     pub(super) registry: Registry,
     pub(super) name: String,
@@ -40,7 +40,7 @@ pub(crate) struct Options {
     pub(super) max_body_bytes: usize,
     pub(super) is_http: bool,
     /// When the gateway began to serve.
-    pub(super) started: Instant,
+    pub(super) started: Option<Instant>,
     pub(super) start_wait: Duration,
     pub(super) idle_timeout: Duration,
     pub(super) drain_timeout: Duration,
@@ -54,30 +54,18 @@ impl Options {
             version: env!("CARGO_PKG_VERSION").into(),
             id: format!("{:016x}", fastrand::u64(..)),
             is_id_random: true,
-            instructions: None,
-            naming: Naming::default(),
-            exposed: Vec::new(),
-            categories: Vec::new(),
-            hidden: Vec::new(),
-            denied_prefixes: Vec::new(),
             max_depth: 8,
-            is_compact: false,
-            is_read_only: false,
-            manifests: None,
-            requires_intent: false,
-            management: None,
-            token: None,
-            clients: None,
-            audit_file: None,
-            hosts: Vec::new(),
-            origins: Vec::new(),
             max_body_bytes: 4 << 20,
-            is_http: false,
-            started: Instant::now(),
             start_wait: Duration::from_secs(10),
             idle_timeout: Duration::from_secs(10),
             drain_timeout: Duration::from_secs(30),
+            ..Self::default()
         }
+    }
+
+    /// How much longer to wait for a server that has been starting `since` then.
+    pub(super) fn wait_left(&self, since: Option<Instant>) -> Duration {
+        (self.start_wait).saturating_sub(since.map_or(Duration::ZERO, |it| it.elapsed()))
     }
 
     pub(super) fn clients(&self) -> &[Client] {

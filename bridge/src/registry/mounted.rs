@@ -68,11 +68,7 @@ pub(crate) struct Resources {
 }
 
 impl Mounted {
-    pub(super) fn new(mount: Mount) -> Arc<Self> {
-        Self::counted_in(mount, Arc::default())
-    }
-
-    fn counted_in(mount: Mount, counts: Arc<Counts>) -> Arc<Self> {
+    pub(super) fn new(mount: Mount, counts: Arc<Counts>) -> Arc<Self> {
         let (mut connection, relay) = (mount.connection, Arc::<Relay>::default());
         if mount.options.is_relayed {
             connection = Connection::new(relay.attach(&connection));
@@ -110,7 +106,7 @@ impl Mounted {
             connection: Connection::new(self.connection.server().clone()),
             options: self.options.clone(),
         };
-        let duplicate = Self::counted_in(mount, Arc::clone(&self.counts));
+        let duplicate = Self::new(mount, Arc::clone(&self.counts));
         _ = duplicate.on_change.set(Box::new(on_change));
         duplicate.follow(duplicate.changes());
         duplicate

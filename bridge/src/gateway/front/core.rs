@@ -27,7 +27,7 @@ pub(crate) struct Core {
 
 impl Core {
     pub(crate) fn start(mut options: Options) -> Result<Arc<Self>, Error> {
-        options.started = Instant::now();
+        options.started = Some(Instant::now());
         let (recorder, mut changes) =
             (Recorder::default(), options.registry.revision().subscribe());
         let core = Arc::new(Self {
@@ -85,7 +85,7 @@ impl Core {
     pub(super) fn why_not_ready(&self) -> Option<&'static str> {
         let settings = self.settings();
         let (options, servers) = (&settings.options, settings.options.registry.servers());
-        let is_starting = options.started.elapsed() < options.start_wait
+        let is_starting = !options.wait_left(options.started).is_zero()
             && servers.iter().any(|(_, server)| !server.is_settled());
         let are_all_down = !servers.is_empty() && !servers.iter().any(|(_, it)| it.is_up());
         if *self.is_draining.borrow() {

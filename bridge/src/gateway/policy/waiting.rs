@@ -1,14 +1,13 @@
 //! How long a request waits for servers that are still starting, or whose lists may be old.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures::future::join_all;
 use futures::stream::{FuturesUnordered, StreamExt};
 use tokio::time::timeout;
 
 use super::caller::Caller;
-use crate::gateway::route::source::Source;
 use crate::gateway::route::view::View;
 
 /// How long a list waits for a server that does not announce its changes.
@@ -17,16 +16,12 @@ const REFRESH_WAIT: Duration = Duration::from_millis(500);
 /// How long a name that is not known waits for its server's newest list.
 const UNKNOWN_NAME_WAIT: Duration = Duration::from_secs(2);
 
-fn left(view: &View, since: Instant) -> Duration {
-    view.options.start_wait.saturating_sub(since.elapsed())
-}
-
 /// The view once the servers have started, since many clients list only once.
 pub(crate) async fn settled_view(caller: &Caller) -> Arc<View> {
     let view = caller.view();
     let starting = view.sources.iter().filter(|source| !source.is_hidden);
     let settled = join_all(starting.map(|source| source.server.settled()));
-    _ = timeout(left(&view, view.options.started), settled).await;
+    _ = timeout(view.options.wait_left(view.options.started), settled).await;
     caller.view()
 }
 
@@ -45,16 +40,14 @@ pub(crate) async fn view_with_tools(caller: &Caller) -> Arc<View> {
 /// The same, with their resources listed too.
 pub(crate) async fn view_with_resources(caller: &Caller) -> Arc<View> {
     let view = settled_view(caller).await;
-    let wait = left(&view, view.options.started);
+    let wait = view.options.wait_left(view.options.started);
     let sources = view.sources.iter().filter(|it| it.has_resources());
-    join_all(sources.map(|source| refresh(source, wait))).await;
+    let refreshed = sources.map(|source| async move {
+        source.listed.refresh_resources(REFRESH_WAIT).await;
+        _ = timeout(wait, source.listed.resources_settled()).await;
+    });
+    join_all(refreshed).await;
     caller.view()
-}
-
-async fn refresh(source: &Source, wait_for_first: Duration) {
-    let session = &source.listed;
-    session.refresh_resources(REFRESH_WAIT).await;
-    _ = timeout(wait_for_first, session.resources_settled()).await;
 }
 
 /// The first view that has something, or the one after all who might offer it have started.
@@ -70,13 +63,16 @@ pub(crate) async fn view_with(
     let mut starting = FuturesUnordered::new();
     for source in named.map_or(&first.sources[..], std::slice::from_ref) {
         let shared = &source.server;
-        starting.push(timeout(left(&first, shared.since), async move {
-            shared.settled().await;
-            let has_resources = shared.listing().capabilities["resources"].is_object();
-            if name.is_none() && source.is_whole && has_resources {
-                shared.resources_settled().await;
-            }
-        }));
+        starting.push(timeout(
+            first.options.wait_left(Some(shared.since)),
+            async move {
+                shared.settled().await;
+                let has_resources = shared.listing().capabilities["resources"].is_object();
+                if name.is_none() && source.is_whole && has_resources {
+                    shared.resources_settled().await;
+                }
+            },
+        ));
     }
     let mut view = Arc::clone(&first);
     while !has_it(&view) && starting.next().await.is_some() {

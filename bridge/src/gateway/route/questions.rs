@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -20,7 +20,7 @@ use super::task_ids;
 use crate::registry::{ELICIT, Recipient};
 use crate::runtime::lock;
 
-/// How long a paused call's state is kept. The call itself ends at its own deadline.
+/// How long a paused call's state is kept at least. The call itself ends at its own deadline.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60 * 60);
 
 const QUESTION_KEY: &str = "question";
@@ -46,8 +46,7 @@ impl Questions {
     /// For a client that can no longer answer.
     pub(crate) fn abandon(&self) {
         lock(&self.sent).clear();
-        let paused = std::mem::take(&mut *lock(&self.paused));
-        drop(paused);
+        lock(&self.paused).clear();
     }
 
     pub(crate) fn take_paused(&self, state: &str, request: &ClientRequest) -> Option<Paused> {
@@ -107,7 +106,7 @@ pub(crate) struct Paused {
     answer: Answer,
     /// Who asked for what. Only a request that says the same resumes it.
     subject: Value,
-    _expiry: AbortOnDropHandle<()>,
+    since: Instant,
 }
 
 impl Conversation {
@@ -148,23 +147,17 @@ impl Conversation {
             joined.unwrap_or_else(|error| Err(Error::new(ErrorKind::Transport, error.to_string())))
         });
         let state = uuid::Uuid::new_v4().to_string();
-        let (all, expired) = (self.client.all.clone(), state.clone());
-        let expiry = tokio::spawn(async move {
-            tokio::time::sleep(LONGEST_PAUSE).await;
-            let paused = all
-                .upgrade()
-                .and_then(|it| lock(&it.paused).remove(&expired));
-            drop(paused);
-        });
-        let all = self.client.all.upgrade();
+        let all = self.client.all.upgrade().unwrap_or_default();
         let paused = Paused {
             conversation: self,
             call: call.boxed(),
             answer: question.answer,
             subject: subject(request),
-            _expiry: AbortOnDropHandle::new(expiry),
+            since: Instant::now(),
         };
-        all.and_then(|all| lock(&all.paused).insert(state.clone(), paused));
+        let mut all = lock(&all.paused);
+        all.retain(|_, it| it.since.elapsed() < LONGEST_PAUSE);
+        all.insert(state.clone(), paused);
         Ok(input_required(
             Map::from_iter([(QUESTION_KEY.into(), question.request)]),
             &state,

@@ -26,7 +26,7 @@ const EVENTS: &str = "text/event-stream";
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
 /// A request that is turned away before any tool runs.
-pub(super) struct Refusal(Box<Response>);
+pub(super) struct Refusal(pub(super) Box<Response>);
 
 impl Refusal {
     pub(super) fn new(status: StatusCode, message: impl Into<String>) -> Self {
@@ -40,14 +40,6 @@ impl Refusal {
             .headers_mut()
             .insert(name, HeaderValue::from_static(value));
         self
-    }
-
-    pub(super) fn status(&self) -> StatusCode {
-        self.0.status()
-    }
-
-    pub(super) fn into_response(self) -> Response {
-        *self.0
     }
 }
 

@@ -73,7 +73,7 @@ where
             .boxed_unsync();
         async move {
             let served = service.serve(head, body).await;
-            Ok(served.unwrap_or_else(Refusal::into_response))
+            Ok(served.unwrap_or_else(|refusal| *refusal.0))
         }
         .boxed()
     }
@@ -88,7 +88,7 @@ impl HttpService {
         }
         let settings = self.core.settings();
         let caller = guard::admit(&settings, &head).inspect_err(|refusal| {
-            if refusal.status() == StatusCode::UNAUTHORIZED {
+            if refusal.0.status() == StatusCode::UNAUTHORIZED {
                 self.core.recorder.metrics.unauthorized.inc();
             }
         })?;
