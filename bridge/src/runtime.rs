@@ -1,8 +1,6 @@
-//! Tasks, timers and locks that work on any executor.
+//! Locks.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-
-pub(crate) use mcp_bindgen::background::within;
 
 /// Locks without regard to poison: no lock here is held while a user's code runs.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -8,13 +8,13 @@ use std::collections::HashSet;
 use std::fmt;
 use std::time::Duration;
 
-use mcp_bindgen::{Error, ErrorKind, Server, Value};
+use mcp_bindgen::{Error, ErrorKind, Server, Value, background};
 use url::Url;
 
 pub use entry::ConfigEntry;
 pub use listing::Listing;
 
-use crate::{misconfigured, runtime};
+use crate::misconfigured;
 
 const OFFICIAL: &str = "https://registry.modelcontextprotocol.io";
 const PAGE_SIZE: &str = "100";
@@ -191,7 +191,7 @@ impl Directory {
                 format!("did not answer within {:?}", self.timeout),
             ))
         };
-        runtime::within(self.timeout, work)
+        background::within(self.timeout, work)
             .await
             .unwrap_or_else(late)
     }

@@ -279,6 +279,7 @@ impl Gateway {
     /// # Errors
     ///
     /// If an option is not valid, or management is on without a token.
+    #[cfg(feature = "axum")]
     pub fn service(self) -> Result<HttpService, Error> {
         let core = self.start(true)?;
         core.report_mistakes();

@@ -57,13 +57,13 @@ impl Drop for Follower {
 }
 
 /// How to ask for one list, and how its owner takes the outcome.
-pub(super) struct List<O, T, F> {
+pub(super) struct Followed<O, T, F> {
     pub(super) name: &'static str,
     pub(super) ask: fn(Connection) -> F,
     pub(super) record: fn(&O, Result<T, Error>) -> Result<(), Error>,
 }
 
-impl<O, T, F> List<O, T, F>
+impl<O, T, F> Followed<O, T, F>
 where
     O: Send + Sync + 'static,
     T: 'static,

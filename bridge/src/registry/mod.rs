@@ -20,7 +20,7 @@ use tokio::sync::watch;
 pub(crate) use catalog::Catalog;
 pub use group::Group;
 pub use mount::Mount;
-pub(crate) use mounted::{Listing, Mounted, Resources};
+pub(crate) use mounted::{Lists, Mounted, Resources};
 pub(crate) use relay::{
     ELICIT, Listener, Recipient, Relay, UPDATED, with_elicitation, with_sampling,
 };

@@ -14,11 +14,11 @@ type Filter = Arc<dyn Fn(&mcp_bindgen::Tool) -> bool + Send + Sync>;
 #[must_use]
 pub struct Mount {
     pub(super) connection: Connection,
-    pub(super) options: Options,
+    pub(super) options: MountOptions,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Options {
+pub(crate) struct MountOptions {
     pub(super) name: Option<String>,
     pub(super) version: Option<String>,
     pub(crate) description: Option<String>,
@@ -34,7 +34,7 @@ pub(crate) struct Options {
     filters: Vec<Filter>,
 }
 
-impl Options {
+impl MountOptions {
     pub(super) fn admits(&self, tool: &mcp_bindgen::Tool) -> bool {
         // A denial must hold whichever of the two names it was written with.
         let prefixed = format!("{}{}", self.prefix, tool.name());
@@ -175,7 +175,7 @@ impl From<Connection> for Mount {
     fn from(connection: Connection) -> Self {
         Self {
             connection,
-            options: Options::default(),
+            options: MountOptions::default(),
         }
     }
 }

@@ -10,8 +10,8 @@ use mcp_bindgen::{Call, Connection, Era, Error, Manifest, Reply, Resource, State
 use mcp_bindgen_manifest::ResourceTemplate;
 use tokio::sync::watch;
 
-use super::follow::{Follower, List};
-use super::mount::{Mount, Options};
+use super::follow::{Followed, Follower};
+use super::mount::{Mount, MountOptions};
 use super::relay::{Listener, Recipient, Relay};
 use crate::runtime::lock;
 use crate::tool::Counts;
@@ -29,7 +29,7 @@ type OnChange = Box<dyn Fn(Change) + Send + Sync>;
 
 pub(crate) struct Mounted {
     pub(crate) connection: Connection,
-    pub(crate) options: Options,
+    pub(crate) options: MountOptions,
     /// Only to compare: it may hold a secret.
     pub(super) url: Option<String>,
     pub(crate) has_roots: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Mounted {
     pub(super) on_change: OnceLock<OnChange>,
     pub(crate) sender: Sender,
     pub(crate) since: Instant,
-    listing: Mutex<Arc<Listing>>,
+    listing: Mutex<Arc<Lists>>,
     is_settled: watch::Sender<bool>,
     follower: OnceLock<Follower>,
     /// `None` until the first attempt to list them has ended.
@@ -51,7 +51,7 @@ pub(crate) struct Mounted {
 
 /// What the server last listed, which stays while it is down.
 #[derive(Clone, Default)]
-pub(crate) struct Listing {
+pub(crate) struct Lists {
     pub(crate) manifest: Option<Arc<Manifest>>,
     pub(crate) tools: Vec<Tool>,
     pub(super) skipped: Vec<String>,
@@ -112,7 +112,7 @@ impl Mounted {
         duplicate
     }
 
-    pub(crate) fn listing(&self) -> Arc<Listing> {
+    pub(crate) fn listing(&self) -> Arc<Lists> {
         Arc::clone(&lock(&self.listing))
     }
 
@@ -162,7 +162,7 @@ impl Mounted {
 
     /// Lists the tools and prompts again after each change, for as long as the server is mounted.
     pub(super) fn follow(self: &Arc<Self>, changes: stream::BoxStream<'static, ()>) {
-        let list = List {
+        let list = Followed {
             name: "tools",
             ask: describe,
             record: Self::record,
@@ -175,9 +175,9 @@ impl Mounted {
         let old = self.listing();
         let new = match outcome {
             Ok((manifest, capabilities)) => self.listing_of(manifest, capabilities),
-            Err(error) => Listing {
+            Err(error) => Lists {
                 error: Some(error),
-                ..Listing::clone(&old)
+                ..Lists::clone(&old)
             },
         };
         // Gateways that mount each other would pass a needless announcement round for ever.
@@ -202,10 +202,10 @@ impl Mounted {
         }
     }
 
-    fn listing_of(&self, manifest: Manifest, capabilities: Value) -> Listing {
+    fn listing_of(&self, manifest: Manifest, capabilities: Value) -> Lists {
         let tools = manifest.tools().iter();
         let (admitted, skipped): (Vec<_>, Vec<_>) = tools.partition(|it| self.options.admits(it));
-        Listing {
+        Lists {
             tools: Vec::from_iter(admitted.into_iter().map(|tool| self.remote_tool(tool))),
             skipped: Vec::from_iter(skipped.into_iter().map(|tool| tool.name().to_owned())),
             manifest: Some(Arc::new(manifest)),
@@ -261,7 +261,7 @@ impl Mounted {
 
     fn resource_follower(self: &Arc<Self>) -> &Follower {
         self.resource_follower.get_or_init(|| {
-            let list = List {
+            let list = Followed {
                 name: "resources",
                 ask: list_resources,
                 record: Self::record_resources,

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::slice;
 
-use bm25::{EmbedderBuilder, TokenEmbedder, Tokenizer};
 use mcp_bindgen::Error;
 
 use super::Ranker;
@@ -20,6 +19,10 @@ const FIELDS: [(Field, f32); 4] = [
     (description, 0.8),
     (parameters, 0.4),
 ];
+
+/// BM25's usual constants: how soon repeating a word stops counting, and how much length matters.
+const K1: f32 = 1.2;
+const B: f32 = 0.75;
 
 /// What another word for the same thing is worth, beside the query's own.
 const SYNONYM: f32 = 0.9;
@@ -53,15 +56,15 @@ pub struct FullText {
 pub struct FullTextIndex {
     tools: Vec<Traits>,
     /// For each stem, the tools that have it and what it adds to their scores.
-    postings: HashMap<u64, Vec<(usize, f32)>>,
+    postings: HashMap<String, Vec<(usize, f32)>>,
 }
 
 #[derive(Debug)]
 struct Traits {
     /// The stems of its name.
-    name: Vec<u64>,
+    name: Vec<String>,
     /// Those that are among [`CHANGES`].
-    changes: Vec<u64>,
+    changes: Vec<String>,
     is_write: bool,
 }
 
@@ -71,8 +74,8 @@ impl Traits {
         let changes = name.iter().filter(|stem| changes.contains(stem));
         let is_destructive = tool.destructive_hint() == Some(true);
         Self {
-            name: name.iter().map(|stem| u64::embed(stem)).collect(),
-            changes: changes.map(|stem| u64::embed(stem)).collect(),
+            changes: changes.cloned().collect(),
+            name,
             is_write: tool.read_only_hint().map_or(is_destructive, |hint| !hint),
         }
     }
@@ -109,7 +112,7 @@ impl Ranker for FullText {
 
     async fn score(&self, index: &FullTextIndex, query: &str) -> Result<Vec<f32>, Error> {
         let query = Query::new(start_of(query, QUERY_CHARS), &self.thesaurus, |stem| {
-            index.has(stem)
+            index.postings.contains_key(stem)
         });
         let mut scores = vec![0.0; index.tools.len()];
         // A word counts once, by the best of its readings.
@@ -125,12 +128,12 @@ impl Ranker for FullText {
                 *score += best;
             }
         }
-        let said: Vec<_> = query.all_stems().map(|stem| u64::embed(stem)).collect();
+        let said: Vec<_> = query.all_stems().collect();
         for (score, tool) in scores.iter_mut().zip(&index.tools) {
             if *score > 0.0 {
                 let covered = tool.name.iter().filter(|stem| said.contains(stem)).count();
                 *score *= 1.0 + WHOLE_NAME * covered as f32 / tool.name.len().max(1) as f32;
-                if !tool.changes.is_empty() && !tool.changes.iter().any(|it| said.contains(it)) {
+                if !tool.changes.is_empty() && !tool.changes.iter().any(|it| said.contains(&it)) {
                     *score *= UNASKED_CHANGE;
                 }
                 if query.is_question && !tool.is_write {
@@ -142,37 +145,23 @@ impl Ranker for FullText {
     }
 }
 
-/// For text that is stems already.
-#[derive(Default)]
-struct Spaces;
-
-impl Tokenizer for Spaces {
-    fn tokenize(&self, text: &str) -> Vec<String> {
-        text.split_whitespace().map(str::to_owned).collect()
-    }
-}
-
 impl FullTextIndex {
-    /// bm25 weighs each stem. Its own scorer walks every matching document for each word of a
-    /// query, so the weights are kept by stem instead.
     fn new(tools: &[Tool]) -> Self {
-        let mut weights = vec![HashMap::<u64, f32>::new(); tools.len()];
+        let mut weights = vec![HashMap::<String, f32>::new(); tools.len()];
         for (field, worth) in FIELDS {
-            let texts: Vec<_> = tools
+            let texts = tools
                 .iter()
-                .map(|tool| stems(start_of(&field(tool), FIELD_CHARS)).join(" "))
-                .collect();
-            let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-            let embedder =
-                EmbedderBuilder::<u64, _>::with_tokenizer_and_fit_to_corpus(Spaces, &texts).build();
-            for (text, weights) in texts.into_iter().zip(&mut weights) {
-                let tokens = embedder.embed(text).0.into_iter();
-                let distinct: HashMap<_, _> =
-                    tokens.map(|token| (token.index, token.value)).collect();
-                for (stem, weight) in distinct {
+                .map(|it| stems(start_of(&field(it), FIELD_CHARS)));
+            let mut texts = Vec::from_iter(texts);
+            let mean_length = texts.iter().map(Vec::len).sum::<usize>() as f32 / tools.len() as f32;
+            for (text, weights) in texts.iter_mut().zip(&mut weights) {
+                let saturation = K1 * (1.0 - B + B * text.len() as f32 / mean_length);
+                text.sort_unstable();
+                for repeats in text.chunk_by(PartialEq::eq) {
+                    let count = repeats.len() as f32;
                     // A description that repeats the name adds little.
-                    let total = weights.entry(stem).or_default();
-                    *total = total.hypot(worth * weight);
+                    let total = weights.entry(repeats[0].clone()).or_default();
+                    *total = total.hypot(worth * count * (K1 + 1.0) / (count + saturation));
                 }
             }
         }
@@ -195,16 +184,10 @@ impl FullTextIndex {
         }
     }
 
-    fn has(&self, stem: &str) -> bool {
-        self.postings.contains_key(&u64::embed(stem))
-    }
-
     /// Each tool's mean score for the stems of a phrase, times `worth`.
     fn scores(&self, phrase: &[String], worth: f32) -> Vec<f32> {
         let mut scores = vec![0.0; self.tools.len()];
-        let postings = phrase
-            .iter()
-            .filter_map(|stem| self.postings.get(&u64::embed(stem)));
+        let postings = phrase.iter().filter_map(|stem| self.postings.get(stem));
         for &(tool, weight) in postings.flatten() {
             scores[tool] += weight * worth / phrase.len() as f32;
         }

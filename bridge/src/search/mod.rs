@@ -79,13 +79,8 @@ impl Hit {
             .enumerate()
             .filter(|&(_, score)| score > 0.0)
             .collect();
-        let best_first =
-            |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        if limit < found.len() {
-            found.select_nth_unstable_by(limit, best_first);
-            found.truncate(limit);
-        }
-        found.sort_unstable_by(best_first);
+        found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        found.truncate(limit);
         Ok(found
             .into_iter()
             .map(|(index, score)| Self {

@@ -1,12 +1,13 @@
 //! From text to the stems that are compared.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use bm25::{DefaultTokenizer, Tokenizer};
 use heck::ToTitleCase;
+use rust_stemmers::{Algorithm, Stemmer};
 
-static ENGLISH: LazyLock<DefaultTokenizer> = LazyLock::new(DefaultTokenizer::default);
+static STOP_WORDS: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| stop_words::get("en").iter().copied().collect());
 
 /// The stems of `text` without stop words, with identifiers split into their words.
 pub(super) fn stems(text: &str) -> Vec<String> {
@@ -15,10 +16,10 @@ pub(super) fn stems(text: &str) -> Vec<String> {
 
 /// The same, but splits only the identifiers that `splits` picks.
 pub(super) fn stems_splitting(text: &str, splits: impl Fn(&str) -> bool) -> Vec<String> {
+    let is_separator = |c: char| !c.is_alphanumeric() && c != '\'';
     // `GitHub` has to meet `github`, and `perPage` has to meet `page`.
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '\'');
     let mut spelled_out = String::with_capacity(text.len());
-    for word in words {
+    for word in text.split(is_separator) {
         spelled_out.extend([word, " "]);
         if word.chars().skip(1).any(char::is_uppercase) && splits(word) {
             let parts = word.to_title_case();
@@ -27,7 +28,14 @@ pub(super) fn stems_splitting(text: &str, splits: impl Fn(&str) -> bool) -> Vec<
             }
         }
     }
-    ENGLISH.tokenize(&spelled_out)
+    let plain = deunicode::deunicode(&spelled_out).to_lowercase();
+    let stemmer = Stemmer::create(Algorithm::English);
+    (plain
+        .split(is_separator)
+        .map(|word| word.trim_matches('\''))
+        .filter(|word| !word.is_empty() && !STOP_WORDS.contains(word)))
+    .map(|word| stemmer.stem(word).into_owned())
+    .collect()
 }
 
 /// For a stem, other ways to say it. Each has one or more stems.

@@ -9,7 +9,6 @@ use mcp_bindgen_bridge::{Gateway, Management, Registry};
 use tracing_subscriber::filter::Targets;
 
 use super::clients;
-use super::fingerprint::Fingerprint;
 use super::registry_flag::RegistryFlag;
 use super::upstreams::Upstreams;
 use crate::error::{Error, Result};
@@ -169,7 +168,7 @@ impl Args {
         if let Some(management) = self.management.management(options)? {
             gateway = gateway.manage(management);
         } else if self.id.is_none() {
-            gateway = gateway.id(upstreams.fingerprint(Fingerprint::named(self.name.as_deref())));
+            gateway = gateway.id(upstreams.fingerprint(self.name.as_deref()));
         }
         Ok((gateway, upstreams))
     }

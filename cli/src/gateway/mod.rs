@@ -4,7 +4,6 @@ mod add;
 mod clients;
 mod config_file;
 mod embeddings;
-mod fingerprint;
 mod flags;
 mod probe;
 mod registry_flag;

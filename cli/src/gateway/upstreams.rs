@@ -6,7 +6,6 @@ use std::env;
 use mcp_bindgen::{ConfigFile, ConfiguredServer, Connection, Manifest, Server};
 use mcp_bindgen_bridge::{Mount, Registry};
 
-use super::fingerprint::Fingerprint;
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::project::{Entry, Project};
@@ -119,16 +118,17 @@ impl Upstreams {
     }
 
     /// The same for each start and each replica of one gateway, so that they list the same bytes.
-    pub(super) fn fingerprint(&self, mut fingerprint: Fingerprint) -> String {
-        for (name, upstream) in &self.0 {
-            let (url, command_line) = &upstream.origin.target;
-            fingerprint.add_server(name, url.as_deref(), command_line.as_deref());
-        }
-        fingerprint.finish()
+    pub(super) fn fingerprint(&self, gateway: Option<&str>) -> String {
+        let servers = self.0.iter().map(|(name, it)| (name, &it.origin.target));
+        let text = serde_json::json!([gateway, Vec::from_iter(servers)]).to_string();
+        format!(
+            "{:016x}",
+            siphasher::sip::SipHasher13::new().hash(text.as_bytes())
+        )
     }
 
     pub(super) fn are_served_by_a_parent(&self) -> bool {
-        let own = self.fingerprint(Fingerprint::default());
+        let own = self.fingerprint(None);
         env::var(PARENTS_VARIABLE).is_ok_and(|parents| parents.contains(&own))
     }
 
@@ -163,7 +163,7 @@ impl Upstreams {
             registry.remove(address);
         }
         let parents = env::var(PARENTS_VARIABLE).unwrap_or_default();
-        let parents = format!("{parents} {}", self.fingerprint(Fingerprint::default()));
+        let parents = format!("{parents} {}", self.fingerprint(None));
         let mut faults = Vec::new();
         for (name, upstream) in &mut self.0 {
             let kept = running

@@ -21,7 +21,7 @@ const LONGEST_TEXT_CHARS: usize = 1000;
 #[derive(Default)]
 pub(crate) struct Recorder {
     file: Mutex<Option<File>>,
-    pub(crate) metrics: Metrics,
+    pub(crate) metrics: Mutex<Metrics>,
 }
 
 impl Recorder {
@@ -82,7 +82,7 @@ impl<'a> Record<'a> {
         client_label: Option<&'a str>,
         request: &ClientRequest,
     ) -> Self {
-        recorder.metrics.in_flight.inc();
+        lock(&recorder.metrics).in_flight += 1;
         Self {
             recorder,
             time: SystemTime::now(),
@@ -111,14 +111,17 @@ impl Drop for Record<'_> {
         );
         let duration = self.started.elapsed().as_micros() as f64 / 1e6;
         let Recorder { file, metrics } = self.recorder;
-        metrics.in_flight.dec();
         let label = if self.is_known_tool { tool } else { "" };
-        metrics.count_call(
-            self.client_label.unwrap_or_default(),
-            label,
-            outcome,
-            duration,
-        );
+        {
+            let mut metrics = lock(metrics);
+            metrics.in_flight -= 1;
+            metrics.count_call(
+                self.client_label.unwrap_or_default(),
+                label,
+                outcome,
+                duration,
+            );
+        }
         tracing::info!(client, tool, outcome, duration, "call");
 
         // One write for each line, before the caller has its answer.
@@ -135,7 +138,7 @@ impl Drop for Record<'_> {
                 .map_err(Into::into)
                 .and_then(|line| file.write_all((line + "\n").as_bytes()));
             if let Err(error) = written {
-                metrics.audit_failures.inc();
+                lock(metrics).audit_failures += 1;
                 tracing::error!("cannot write to the audit file: {error}");
             }
         }

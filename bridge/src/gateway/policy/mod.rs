@@ -4,7 +4,7 @@ pub(super) mod audit;
 pub(super) mod call;
 pub(super) mod caller;
 mod locked;
-mod metrics;
+pub(super) mod metrics;
 pub(super) mod mistakes;
 mod offer;
 mod rules;

@@ -35,9 +35,10 @@ impl Rules {
             client_servers: client.and_then(|it| it.servers.as_deref()).map(compile),
             client_tools: client.and_then(|it| it.tools.as_deref()).map(compile),
             is_read_only: options.is_read_only || client.is_some_and(|it| it.is_read_only),
-            management: may_manage
-                .then(|| Arc::clone(management))
-                .unwrap_or_default(),
+            management: match may_manage {
+                true => Arc::clone(management),
+                false => Arc::default(),
+            },
         }
     }
 

@@ -7,7 +7,7 @@ use mcp_bindgen::{Era, Resource};
 use mcp_bindgen_manifest::{Patterns, ResourceTemplate};
 
 use crate::Tool;
-use crate::registry::{Listing, Mounted, Resources};
+use crate::registry::{Lists, Mounted, Resources};
 
 /// Where a tool's `_meta` may name the resource that shows its results.
 pub(crate) const UI_POINTERS: [&str; 3] = [
@@ -22,7 +22,7 @@ pub(crate) struct Source {
     pub(crate) server: Arc<Mounted>,
     /// The session that `listing` came from.
     pub(crate) listed: Arc<Mounted>,
-    pub(crate) listing: Arc<Listing>,
+    pub(crate) listing: Arc<Lists>,
     /// Whether the operator has hidden all of it.
     pub(crate) is_hidden: bool,
     /// Whether the caller may use the server as a whole, and so read any of its resources.

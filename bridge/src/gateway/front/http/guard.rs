@@ -1,9 +1,8 @@
 //! Who may speak to the gateway over HTTP.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::extract::ConnectInfo;
 use http::StatusCode;
 use http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
 use http::request::Parts;
@@ -11,7 +10,6 @@ use http::uri::Authority;
 use url::Url;
 
 use super::respond::Refusal;
-use crate::Context;
 use crate::gateway::policy::caller::Caller;
 use crate::gateway::policy::settings::Settings;
 
@@ -61,11 +59,16 @@ fn knows_origin(settings: &Settings, origin: &str) -> bool {
 
 fn identify<'a>(settings: &'a Settings, head: &Parts) -> Option<&'a Arc<Caller>> {
     if !settings.options.requires_token() {
-        // In another's app, a remote caller needs at least the word of that app's middleware.
-        let peer = head.extensions.get::<ConnectInfo<SocketAddr>>();
-        let is_trusted = peer.is_none_or(|peer| peer.ip().to_canonical().is_loopback())
-            || head.extensions.get::<Context>().is_some();
-        return is_trusted.then_some(settings.operator());
+        // In an app, a remote caller passes only if that app's middleware has vouched for it.
+        #[cfg(feature = "axum")]
+        if let Some(peer) = head
+            .extensions
+            .get::<axum::extract::ConnectInfo<std::net::SocketAddr>>()
+            && !peer.ip().to_canonical().is_loopback()
+        {
+            head.extensions.get::<crate::Context>()?;
+        }
+        return Some(settings.operator());
     }
     let (scheme, token) = head
         .headers

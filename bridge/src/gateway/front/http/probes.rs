@@ -6,6 +6,8 @@ use http::{Method, StatusCode};
 use super::guard;
 use super::respond::{self, Response};
 use crate::gateway::front::core::Core;
+use crate::gateway::policy::metrics;
+use crate::runtime::lock;
 
 pub(super) const PATHS: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
@@ -24,11 +26,8 @@ pub(super) fn answer(core: &Core, head: &Parts) -> Option<Response> {
         "metrics" => {
             let settings = core.settings();
             let is_operator = guard::admit(&settings, head).is_ok_and(|it| it.name.is_none());
-            let text = core
-                .recorder
-                .metrics
-                .text(&settings.options.registry, is_operator);
-            respond::text(StatusCode::OK, prometheus::TEXT_FORMAT, text)
+            let text = lock(&core.recorder.metrics).text(&settings.options.registry, is_operator);
+            respond::text(StatusCode::OK, metrics::MEDIA_TYPE, text)
         }
         _ => return None,
     })

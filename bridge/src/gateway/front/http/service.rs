@@ -24,6 +24,7 @@ use crate::gateway::options::Options;
 use crate::gateway::policy::caller::Caller;
 use crate::gateway::route::outlet;
 use crate::gateway::route::request::{self, Capabilities, ClientRequest, Method};
+use crate::runtime::lock;
 use crate::{BoxError, Context};
 
 /// How many idle timeouts a body may take to arrive.
@@ -89,7 +90,7 @@ impl HttpService {
         let settings = self.core.settings();
         let caller = guard::admit(&settings, &head).inspect_err(|refusal| {
             if refusal.0.status() == StatusCode::UNAUTHORIZED {
-                self.core.recorder.metrics.unauthorized.inc();
+                lock(&self.core.recorder.metrics).unauthorized += 1;
             }
         })?;
         let session = session::id(&head.headers);
