@@ -13,6 +13,7 @@ mod program;
 mod rows;
 mod servers;
 mod soak;
+mod text;
 mod usage;
 
 use clap::{Parser, Subcommand};
@@ -46,6 +47,12 @@ enum Role {
     },
     /// Times `cargo check` of a crate that declares a large server, beside typify's own output
     BuildCost(build_cost::Options),
+    /// Times the reading of a long log by a template
+    Text {
+        /// Of about 100 bytes each
+        #[arg(long, default_value_t = 100_000)]
+        records: usize,
+    },
     /// Runs one client on one row in this process, unpinned: the thing to profile
     Measure {
         row: String,
@@ -69,6 +76,7 @@ fn main() -> Result<()> {
         Some(Role::Soak { calls }) => runtime()?.block_on(soak::run(calls)),
         Some(Role::ColdBuild { features }) => cold_build::run(features.as_deref()),
         Some(Role::BuildCost(options)) => build_cost::run(&options),
+        Some(Role::Text { records }) => text::run(records),
         Some(Role::Measure {
             row,
             client,

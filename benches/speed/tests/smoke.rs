@@ -27,3 +27,9 @@ fn a_short_soak_mixes_up_no_replies() {
     let table = speed(&["soak", "--calls", "12000"]);
     assert!(table.contains("    12000     30 "), "{table}");
 }
+
+#[test]
+fn every_log_is_read_whole_or_refused_at_its_last_line() {
+    let table = speed(&["text", "--records", "50"]);
+    assert_eq!(table.matches("MB/s").count(), 4, "{table}");
+}
