@@ -1,7 +1,7 @@
 //! A tool's result as a typed call would see it, for types that are known only at run time.
 
-use mcp_bindgen::__private::dynamic::{self, Sample, Scalar, Shape};
-use mcp_bindgen::Reply;
+use mcp_bindgen::__private::dynamic::{self, Scalar, Shape};
+use mcp_bindgen::{Content, Reply};
 use mcp_bindgen_codegen::{Leaf, OutputForm, OutputType};
 use serde::Deserialize;
 use serde_json::Value;
@@ -50,20 +50,63 @@ impl Output {
 }
 
 /// Prints what a typed call would give, with every key and digit as the server sent it.
+///
+/// Blocks that say more than that are printed too: on stderr if stdout must hold one value.
 pub(crate) fn print(reply: &Reply, schema: Option<&Value>, json: bool, terminal: Terminal) {
     let typed = schema.and_then(|schema| {
         let output = Output::new(schema).find(reply);
         let warn = |cause| terminal.warn(format!("a typed call would fail: {cause}"));
         output.map_err(warn).ok()
     });
-    match typed.or_else(|| untyped(reply, json)) {
-        Some(output) => match serde_json::from_str::<String>(&output) {
-            Ok(text) if !json => terminal.text(&text),
-            _ => terminal.json_text(&output),
-        },
-        None if reply.content().is_empty() => {}
-        None => terminal.text(&reply.to_string()),
+    let is_one_value = json || typed.is_some();
+    let Some(output) = typed.or_else(|| untyped(reply, json)) else {
+        if !reply.content().is_empty() {
+            terminal.text(&reply.to_string());
+        }
+        return;
+    };
+    // With neither, the output is made of all the blocks.
+    let has_others = schema.is_some() || reply.structured().is_some();
+    for block in other_blocks(reply).filter(|_| has_others) {
+        match block {
+            Content::Text(text)
+            | Content::Resource {
+                text: Some(text), ..
+            } if !is_one_value => {
+                terminal.text(text);
+            }
+            Content::Link { .. } if !is_one_value => terminal.text(&block.to_string()),
+            _ => terminal.aside(&block.to_string()),
+        }
     }
+    match serde_json::from_str::<String>(&output) {
+        Ok(text) if !json => terminal.text(&text),
+        _ => terminal.json_text(&output),
+    }
+}
+
+/// The blocks that are neither the output nor a repetition of it.
+fn other_blocks(reply: &Reply) -> impl Iterator<Item = &Content> {
+    let structured = reply.structured();
+    let only_field = structured
+        .and_then(Value::as_object)
+        .filter(|it| it.len() == 1);
+    let inner = only_field.and_then(|it| it.values().next()).or(structured);
+    let repeats = move |index: usize, text: &str| {
+        let parsed = serde_json::from_str::<Value>(text).ok();
+        // Python's SDK gives each item of a list a block of its own.
+        let mut parts = [structured, inner, inner.and_then(|it| it.get(index))]
+            .into_iter()
+            .flatten();
+        structured.is_none()
+            || text.is_empty()
+            || parts.any(|it| it == text || Some(it) == parsed.as_ref())
+    };
+    let blocks = reply.content().iter().enumerate();
+    blocks.filter_map(move |(index, block)| match block.as_text() {
+        Some(text) if repeats(index, text) => None,
+        _ => Some(block),
+    })
 }
 
 /// With no type, text is shown as it is, unless the reader wants JSON.
@@ -78,17 +121,16 @@ fn untyped(reply: &Reply, wants_json: bool) -> Option<String> {
 
     let parts: Parts<'_> = serde_json::from_str(reply.as_json()).unwrap_or_default();
     let text = |part: &RawValue| part.get().to_owned();
-    let blocks = reply.content();
-    if parts.structured.is_some() || !wants_json {
+    if !wants_json {
         return parts.structured.map(text);
-    } else if blocks.iter().any(|block| block.as_text().is_none()) {
-        return parts.content.map(text);
     }
-    Some(match dynamic::sample(reply) {
-        Ok(Some(Sample::Text(mut found))) if found.len() == blocks.len() => match found.len() {
-            1 => found.remove(0),
-            _ => format!("[{}]", found.join(",")),
-        },
-        _ => Value::from(reply.text()).to_string(),
-    })
+    let has_files = reply
+        .content()
+        .iter()
+        .any(|block| block.as_text().is_none());
+    let whole = || match parts.content.filter(|_| has_files) {
+        Some(content) => text(content),
+        None => Value::from(reply.text()).to_string(),
+    };
+    Some(dynamic::described(reply).unwrap_or_else(whole))
 }

@@ -84,6 +84,12 @@ impl Terminal {
         note_failure(writeln!(anstream::stdout(), "{text}"));
     }
 
+    /// A part of a result that has no place in the one value on stdout.
+    #[cfg(feature = "command")]
+    pub(crate) fn aside(self, text: &str) {
+        _ = writeln!(anstream::stderr(), "{}", printable(text.trim_end()));
+    }
+
     /// A result for machines. It parses back exactly.
     #[cfg(feature = "command")]
     pub(crate) fn json(self, mut value: serde_json::Value) {

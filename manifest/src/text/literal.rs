@@ -29,7 +29,7 @@ pub fn literal(text: &str) -> Option<Cow<'_, str>> {
 }
 
 /// What is inside the Markdown fence that is all of `text`, or else `text`; trimmed.
-pub fn without_fence(text: &str) -> &str {
+fn without_fence(text: &str) -> &str {
     let text = text.trim_start_matches('\u{feff}').trim();
     let body = |mark: char| {
         let fence = &text[..text.len() - text.trim_start_matches(mark).len()];

@@ -22,7 +22,7 @@ mod template;
 
 pub use entry::{Entry, EntryError};
 pub use fails::Fails;
-pub use literal::{literal, without_fence};
+pub use literal::literal;
 pub use misfit::Misfit;
 pub use reading::Reading;
 pub use results::Results;

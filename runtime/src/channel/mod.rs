@@ -139,7 +139,7 @@ impl Peer {
         if outcome.is_ok() {
             guard.sending = None;
         }
-        outcome
+        outcome.map(|reply| reply.with_protocol_keys(request.method()))
     }
 
     pub(crate) fn notify(

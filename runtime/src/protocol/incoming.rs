@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::envelope::{Envelope, integer};
 use super::{RpcError, repair};
-use crate::reply::{RawHead, unreadable};
+use crate::reply::{RawHead, unreadable, with_camel_case};
 use crate::{Error, ErrorKind, Reply};
 
 pub(crate) enum Incoming {
@@ -106,6 +106,10 @@ impl Envelope<'_, RawHead<'_>> {
     /// Sorts everything but results, which keep the text.
     fn sort(&self, size: usize) -> serde_json::Result<Incoming> {
         let value = |part: &RawValue| serde_json::from_str::<Value>(part.get());
+        let params = |part: &RawValue| match with_camel_case(part.get()) {
+            Some(respelled) => serde_json::from_str(&respelled),
+            None => value(part),
+        };
         let id = self.id.filter(|id| id.get() != "null");
         Ok(match (self.method.as_deref(), id, self.error) {
             // A log record has an `error` too, but not beside the id of a request of ours.
@@ -118,7 +122,7 @@ impl Envelope<'_, RawHead<'_>> {
                 return Err(serde::de::Error::custom(empty));
             }
             (None, ..) => Incoming::Ignored,
-            (Some(method), id, _) => match self.params.map_or(Ok(Value::Null), value) {
+            (Some(method), id, _) => match self.params.map_or(Ok(Value::Null), params) {
                 // No call depends on a notification, so one that cannot be read fails none.
                 Err(_) if id.is_none() => Incoming::Ignored,
                 params => Incoming::FromServer(ServerMessage {

@@ -60,28 +60,31 @@ pub enum Content {
 
 impl Content {
     pub(crate) fn from_json(mut block: Value) -> Self {
+        if let Value::String(text) = block {
+            return Self::Text(text);
+        }
         let has = |key: &str| block[key].is_string();
         match block["type"].as_str() {
             Some("text") if has("text") => Self::Text(text(&mut block, "text")),
             Some("image") if has("data") => Self::Image {
                 data: text(&mut block, "data"),
-                mime_type: text(&mut block, "mimeType"),
+                mime_type: media_type(&mut block).unwrap_or_default(),
             },
             Some("audio") if has("data") => Self::Audio {
                 data: text(&mut block, "data"),
-                mime_type: text(&mut block, "mimeType"),
+                mime_type: media_type(&mut block).unwrap_or_default(),
             },
             Some("resource_link") if has("uri") => Self::Link {
                 uri: text(&mut block, "uri"),
                 name: take(&mut block, "name"),
                 description: take(&mut block, "description"),
-                mime_type: take(&mut block, "mimeType"),
+                mime_type: media_type(&mut block),
             },
             Some("resource") if block["resource"]["uri"].is_string() => {
                 let resource = &mut block["resource"];
                 Self::Resource {
                     uri: text(resource, "uri"),
-                    mime_type: take(resource, "mimeType"),
+                    mime_type: media_type(resource),
                     text: take(resource, "text"),
                     blob: take(resource, "blob"),
                 }
@@ -180,4 +183,8 @@ fn take(object: &mut Value, key: &str) -> Option<String> {
 
 fn text(object: &mut Value, key: &str) -> String {
     take(object, key).unwrap_or_default()
+}
+
+fn media_type(object: &mut Value) -> Option<String> {
+    take(object, "mimeType").or_else(|| take(object, "mime_type"))
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Reply;
+use super::result::Reply;
 
 #[derive(Deserialize)]
 struct Blocks<'a> {
@@ -33,8 +33,11 @@ impl Reply {
         let blocks = content.map_or(Vec::new(), |Blocks { content }| {
             serde_json::from_str(content.get()).unwrap_or_else(|_| vec![content])
         });
-        let blocks = blocks.iter().map(|it| serde_json::from_str(it.get()));
-        let texts = Vec::from_iter(blocks.flatten().map(|block: TextBlock| block.text));
+        let text = |block: &&RawValue| {
+            let text = serde_json::from_str(block.get()).map(|it: TextBlock| it.text);
+            text.or_else(|_| serde_json::from_str(block.get())).ok()
+        };
+        let texts = Vec::from_iter(blocks.iter().filter_map(text));
         let text = Some(texts.join("\n")).filter(|text| !text.trim().is_empty());
         text.or_else(|| self.structured_json().map(str::to_owned))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::Reply;
+use super::result::Reply;
 use crate::Error;
 use crate::error::{AttachedReply, Details};
 use crate::secrets::Secrets;

@@ -1,6 +1,12 @@
 //! Work on JSON as text, where a parsed value would lose digits or run out of depth.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{MapAccess, Visitor};
+use serde_json::value::RawValue;
 
 /// `-9223372036854775809`, the shortest integer that 64 bits do not hold, has this many.
 const FEWEST_DIGITS: usize = 19;
@@ -14,6 +20,37 @@ pub(super) fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
         is_escaped = in_string && byte == b'\\' && !is_escaped;
         !was_in_string && !in_string
     })
+}
+
+/// The key and the value of an object that has just one.
+pub(super) fn lone_member(json: &str) -> Option<(Cow<'_, str>, &str)> {
+    struct FirstMember;
+
+    impl<'de> Visitor<'de> for FirstMember {
+        type Value = Option<(Cow<'de, str>, &'de RawValue)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        // serde_json refuses an object whose other members are left unread.
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            map.next_entry()
+        }
+    }
+
+    if !json.starts_with('{') {
+        return None;
+    }
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let (key, value) = reader.deserialize_map(FirstMember).ok()??;
+    reader.end().ok()?;
+    Some((key, value.get()))
+}
+
+/// The value of an object that has just one, or else `json` itself.
+pub(super) fn unboxed(json: &str) -> &str {
+    lone_member(json).map_or(json, |(_, value)| value)
 }
 
 /// The [`rounded_integers`] of some JSON, which is searched only once a float is large enough to be one.

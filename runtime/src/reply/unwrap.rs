@@ -3,18 +3,18 @@
 //! The result is first read as it stands. Only if that fails does the search go inside a lone
 //! `result`, a lone string, a fence or prose.
 
-use std::borrow::Cow;
 use std::cell::Cell;
-use std::fmt;
 
-use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::embedded::{self, Candidate};
+use super::embedded::{self, Candidate, whole_value};
+use super::lenient;
+use super::result::Reply;
 use super::shape::{Scalar, Shape};
-use super::{Reply, lenient};
+use super::tokens::lone_member;
 
 /// How many boxes and strings around the output are opened.
 const MOST_LAYERS: usize = 4;
@@ -275,8 +275,11 @@ impl Search<'_> {
     }
 
     /// Decodes the output where the text as it stands would decode too, but wrongly: as a struct
-    /// with nothing in it, or as a list of one string.
+    /// with nothing in it, as a list of one string, or as a string where any value would do.
     fn has_misleading_wrapper(self, text: &str) -> bool {
+        if self.shape == Shape::One(Scalar::Any) && !is_json(text) {
+            return whole_value(text).is_some_and(|json| self.decode(&json).is_ok());
+        }
         if !matches!(self.shape, Shape::List(Scalar::Text | Scalar::Any)) {
             let json = text.trim();
             return self.would_ignore(json) && self.inside(json, MOST_LAYERS).is_ok();
@@ -392,6 +395,10 @@ impl Search<'_> {
             return Ok(None);
         }
         let mut found = embedded::candidates(text);
+        // A type that takes anything cannot tell a result from a footnote.
+        if self.shape == Shape::One(Scalar::Any) {
+            found.retain(Candidate::is_plainly_data);
+        }
         let wants_list = match self.shape {
             Shape::List(_) => Some(true),
             Shape::Struct(_) => Some(false),
@@ -431,44 +438,22 @@ fn ambiguous_blocks(blocks: usize) -> Miss {
     Miss::Ambiguous(format!("{blocks} text blocks could each be the output"))
 }
 
-/// The key and the value of an object that has just one.
-pub(super) fn lone_member(json: &str) -> Option<(Cow<'_, str>, &str)> {
-    struct FirstMember;
-
-    impl<'de> Visitor<'de> for FirstMember {
-        type Value = Option<(Cow<'de, str>, &'de RawValue)>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-
-        // serde_json refuses an object whose other members are left unread.
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            map.next_entry()
-        }
-    }
-
-    if !json.starts_with('{') {
-        return None;
-    }
-    let mut reader = serde_json::Deserializer::from_str(json);
-    let (key, value) = reader.deserialize_map(FirstMember).ok()??;
-    reader.end().ok()?;
-    Some((key, value.get()))
-}
-
 /// The JSON list that has one item for each block.
 fn as_list(texts: &[&str], item: Scalar) -> Result<String, String> {
     let items = texts.iter().map(|text| match item {
-        Scalar::Any | Scalar::Other if is_json(text) => Ok((*text).to_owned()),
-        Scalar::Any | Scalar::Text => Ok(quoted(text)),
-        Scalar::Other => Err(NOT_JSON.to_owned()),
+        Scalar::Text => Ok(quoted(text)),
+        _ if is_json(text) => Ok((*text).to_owned()),
+        _ => match whole_value(text) {
+            Some(json) => Ok(json.into()),
+            None if item == Scalar::Any => Ok(quoted(text)),
+            None => Err(NOT_JSON.to_owned()),
+        },
     });
     let items = items.collect::<Result<Vec<_>, _>>()?;
     Ok(format!("[{}]", items.join(",")))
 }
 
-pub(super) fn is_json(text: &str) -> bool {
+fn is_json(text: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::state::CallState;
-use crate::reply::Origin;
+use crate::reply::AnsweredCall;
 use crate::{Error, ErrorKind, Reply};
 
 /// A complete result, and the call that it answers.
 pub(crate) struct Answered<'a> {
-    reply: &'a Reply,
+    reply: Reply,
     state: &'a CallState,
     tool: Option<&'a str>,
 }
@@ -20,12 +20,16 @@ pub(crate) struct Answered<'a> {
 impl<'a> Answered<'a> {
     /// Fails if the tool reported an error, whatever else its result holds.
     pub(super) fn check(
-        reply: &'a Reply,
+        reply: Reply,
         state: &'a CallState,
         tool: Option<&'a str>,
     ) -> Result<Self, Error> {
+        let reply = match tool {
+            Some(_) => reply.into_tool_result(None),
+            None => reply,
+        };
         let answered = Self { reply, state, tool };
-        if tool.is_none() || !reply.is_error() {
+        if tool.is_none() || !answered.reply.is_error() {
             return Ok(answered);
         }
         let reply = answered.raw().map_err(|error| {
@@ -42,7 +46,7 @@ impl<'a> Answered<'a> {
     pub(crate) fn raw(&self) -> Result<Reply, Error> {
         let checked = self.reply.check();
         checked.map_err(|error| error.with_kind(ErrorKind::Decode))?;
-        Ok(self.reply.clone().with_origin(Origin {
+        Ok(self.reply.clone().with_origin(AnsweredCall {
             server: self.state.server.name.clone(),
             tool: self.tool.map(str::to_owned),
             secrets: Arc::clone(&self.state.context.secrets),
@@ -56,7 +60,7 @@ impl<'a> Answered<'a> {
             let reply = reply.downcast_mut().and_then(Option::take);
             return Ok(reply.expect("`T` is `Reply`"));
         }
-        let decoded = self.reply.decode(self.state.options.boxing);
+        let decoded = self.reply.output(self.state.options.boxing);
         decoded.map_err(|cause| self.misfit(&cause))
     }
 

@@ -54,7 +54,7 @@ async fn send_for_interceptor(state: Arc<CallState>, request: Request) -> Result
     let outcome = send(&state, &request).await.and_then(|reply| {
         // The interceptor may send it again, and that may fail unsent.
         state.note_run();
-        Answered::check(&reply, &state, tool.as_deref())?.raw()
+        Answered::check(reply, &state, tool.as_deref())?.raw()
     });
     state.wait_for(Wait::Interceptor);
     let outcome = outcome.map_err(|error| error.masked(&state.context.secrets));

@@ -111,7 +111,7 @@ async fn finish(
         None => answer.await,
         Some(queue) => Box::pin(report_progress(answer, queue, listeners, state.deadline)).await,
     };
-    let outcome = outcome.and_then(|reply| keep(&Answered::check(&reply, state, tool)?));
+    let outcome = outcome.and_then(|reply| keep(&Answered::check(reply, state, tool)?));
     outcome.map_err(|error| error.masked(&state.context.secrets))
 }
 

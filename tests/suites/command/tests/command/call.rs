@@ -94,6 +94,40 @@ fn a_result_is_printed_unwrapped() {
 }
 
 #[test]
+fn only_a_text_that_describes_itself_is_printed_as_a_value() {
+    for (text, value) in [
+        ("Use [1, 2] as default", None),
+        ("Boils at 100 C [1]", None),
+        ("Sent {\"a\": 1}", None),
+        (
+            "[{'id': 9007199254740993, 'a': None}]",
+            Some(json!([{ "id": 9_007_199_254_740_993_u64, "a": null }])),
+        ),
+        (r#"{"content": "[1]"}"#, Some(json!([1]))),
+    ] {
+        let (_server, project) = answering(tool("t", &[]), [Act::text(text)]);
+        let printed = project.run(&["call", "s", "t", "--json"]).exits(0).json();
+        assert_eq!(printed, value.unwrap_or(json!(text)));
+    }
+}
+
+#[test]
+fn blocks_that_say_more_than_the_structured_content_are_shown() {
+    let about = json!({ "name": "notes.txt" });
+    let content = json!([
+        { "type": "text", "text": about.to_string() },
+        { "type": "text", "text": "line one" },
+        { "type": "resource", "resource": { "uri": "file:///b", "text": "line two" } },
+    ]);
+    let result = json!({ "content": content, "structuredContent": about });
+    let (_server, project) = answering(tool("t", &[]), [Act::result(result)]);
+    let shown = project.run(&["call", "s", "t"]).exits(0).stdout;
+    assert_eq!(shown, format!("line one\nline two\n{about:#}\n"));
+    let run = project.run(&["call", "s", "t", "--json"]);
+    assert_eq!(run.says("line one\nline two").json(), about);
+}
+
+#[test]
 fn a_tool_error_is_a_finding_and_teaches_nothing() {
     let (_server, project) = answering(
         tool("t", &[]),

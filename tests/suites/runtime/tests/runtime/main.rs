@@ -18,6 +18,7 @@ mod handlers;
 mod headers;
 mod http;
 mod interceptors;
+mod irregular;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod layers;

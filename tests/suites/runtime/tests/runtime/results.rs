@@ -34,11 +34,11 @@ fn refusal<T: DeserializeOwned + std::fmt::Debug>(reply: &Reply) -> String {
     error.to_string()
 }
 
-const HOLDERS: [&str; 11] = [
+const HOLDERS: [&str; 14] = [
     "```json\n{\"score\": 9}\n```",
     "Here it is:\r\n\r\n```\r\n{\"score\": 9}\r\n```\r\nAnything else?",
     "~~~JSON\n{\"score\": 9}\n~~~",
-    "Found it: {\"score\": 9} (cached)",
+    "Found it: {\"score\": 9} \r\n(cached)",
     "[INFO] see [1], [docs](x) and {name}\n{\"score\": 9}",
     "Sad :-[ but\n{\"score\": 9}",
     "Pass {} or {\"query\": 1}:\n```json\n{\"score\": 9}\n```",
@@ -46,6 +46,9 @@ const HOLDERS: [&str; 11] = [
     r#""{\"score\": 9}""#,
     r#"{"result": "{\"score\": 9}"}"#,
     "\u{feff}{\"score\": 9}",
+    "{'score': 9, 'best': None, 'range': (-inf, True)}",
+    "```python\n{'score': 9}\n```",
+    r#"{"content": "{'score': 9}"}"#,
 ];
 
 #[test]
@@ -133,19 +136,47 @@ fn nothing_is_guessed() {
         (&format!("{fence}\n{fence}"), "2 JSON values"),
         (&format!("Was {{\"score\": 1}}\n{fence}"), "2 JSON values"),
         (r#"Top: [{"score": 1}, {"score": "#, "EOF"),
-        (r#"{'best': {"score": 1}}"#, "not JSON"),
+        (r#"{'best': {"score": 1}}"#, "missing field"),
+        (r#"{best: {"score": 1}}"#, "not JSON"),
         (r#"Got {"score": "nine"}"#, "`$.score`"),
         ("No score today", "not JSON"),
+        (r#"Send {"score": 9} to vote"#, "not JSON"),
     ] {
         let refusal = refusal::<Score>(&blocks(&[text]));
         assert!(refusal.contains(why), "{text}: {refusal}");
     }
     assert!(refusal::<Score>(&blocks(&[fence, fence])).contains("2 text blocks"));
-    for text in ["- [ ] to do", "use items[0]", "see [1](x)"] {
+    for text in [
+        "- [ ]",
+        "use items[0]",
+        "see [1](x)",
+        "status: [200] OK",
+        "Boils at 100 C [1].",
+    ] {
         refusal::<Vec<i64>>(&blocks(&[text]));
     }
     refusal::<Vec<Score>>(&blocks(&[fence, "it failed", fence]));
     refusal::<Vec<Score>>(&blocks(&[r#"Error: {"score": 1}"#]));
+}
+
+#[test]
+fn a_type_that_takes_anything_takes_only_records_from_prose() {
+    for text in ["Use [1, 2]", "Tags: []", "See [\"a\"]"] {
+        refusal::<Value>(&blocks(&[text]));
+    }
+    let rows = blocks(&["Rows: [{\"a\": 1}]\nSee [1]"]).decode::<Value>();
+    assert_eq!(rows.unwrap(), json!([{"a": 1}]));
+}
+
+#[tokio::test]
+async fn a_python_literal_is_never_taken_for_a_string() {
+    let rig = STDIO[0].start(spec().on("echo", [Act::text("[('a', None)]")]));
+    let found = rig.connection().call("echo", ()).decode::<Value>().await;
+    assert_eq!(found.unwrap(), json!([["a", null]]));
+    let rows = blocks(&["{'a': 1}", "{'a': 2}"]).decode::<Vec<Value>>();
+    assert_eq!(rows.unwrap(), [json!({"a": 1}), json!({"a": 2})]);
+    let names = blocks(&["['a', \"b's\"]"]).decode::<Vec<String>>();
+    assert_eq!(names.unwrap(), ["a", "b's"]);
 }
 
 #[test]

@@ -1,0 +1,50 @@
+//! Reads a reply by its tool's entry in `results`.
+
+use mcp_bindgen_manifest::text::Reading;
+
+use super::embedded::whole_value;
+use super::result::Reply;
+use super::tokens::unboxed;
+use crate::secrets::Secrets;
+
+/// The JSON that `reading` makes of the reply, or the message of a `Decode` error.
+pub fn read(reply: &Reply, reading: &Reading) -> Result<String, String> {
+    read_masked(reply, reading, reply.origin.as_ref().map(|it| &*it.secrets))
+}
+
+pub(super) fn read_masked(
+    reply: &Reply,
+    reading: &Reading,
+    secrets: Option<&Secrets>,
+) -> Result<String, String> {
+    let text = reply.whole_text();
+    let output = reply.structured_output().map(unboxed);
+    if !reading.has_template() && !reading.means_empty(&text) {
+        if let Some(list) = output.filter(|json| json.starts_with('[')) {
+            return Ok(list.to_owned());
+        }
+        // Some servers send a block for each item.
+        let items = reply.texts().map(whole_value).collect::<Option<Vec<_>>>();
+        if let Some(items) = items.filter(|items| items.len() > 1) {
+            return Ok(format!("[{}]", items.join(",")));
+        }
+    }
+    // No text means no records only if the result has nothing else either.
+    if text.trim().is_empty() {
+        let has_output =
+            output.is_some_and(|it| !it.starts_with('"') && !["[]", "{}", "null"].contains(&it));
+        if has_output || reply.content().iter().any(|it| it.as_text().is_none()) {
+            return Err("the result has no text for its template, but has other content".into());
+        }
+    }
+    reading.read(&text).map_err(|misfit| {
+        let misfit = misfit.masked(|line| {
+            let mut line = line.to_owned();
+            if let Some(secrets) = secrets {
+                secrets.mask(&mut line);
+            }
+            line
+        });
+        format!("the text does not fit its template at {misfit}")
+    })
+}
