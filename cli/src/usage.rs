@@ -1,4 +1,4 @@
-//! A tool's arguments, as someone at a shell gives them.
+//! A tool in words: its arguments as someone at a shell gives them, its hints and its result.
 
 use mcp_bindgen_manifest::Tool;
 use mcp_bindgen_manifest::schema::{arms, simplify};
@@ -115,4 +115,16 @@ fn quoted(word: &str) -> String {
     let word = one_line(word);
     let quoted = shlex::try_quote(&word);
     quoted.expect("a printable word has no nul").into_owned()
+}
+
+/// What the server says of a tool's behaviour, in words.
+pub(crate) fn hints(tool: &Tool) -> Vec<&'static str> {
+    let hints = [
+        (tool.read_only_hint(), "read-only", "writes"),
+        (tool.destructive_hint(), "destructive", "not destructive"),
+        (tool.idempotent_hint(), "idempotent", "not idempotent"),
+        (tool.open_world_hint(), "open world", "closed world"),
+    ];
+    let worded = |(hint, yes, no): (Option<bool>, _, _)| Some(if hint? { yes } else { no });
+    hints.into_iter().filter_map(worded).collect()
 }

@@ -16,8 +16,6 @@ use mcp_bindgen_manifest::{FileLock, Manifest};
 use layout::Layout;
 pub use outcome::Outcome;
 use plan::Plan;
-#[cfg(feature = "command")]
-pub(crate) use skill::hints;
 pub(crate) use stamp::Stamp;
 
 use crate::error::{Error, Result};
