@@ -1,7 +1,7 @@
 //! A tool in words: its arguments as someone at a shell gives them, its hints and its result.
 
 use mcp_bindgen_manifest::Tool;
-use mcp_bindgen_manifest::schema::{arms, simplify};
+use mcp_bindgen_manifest::schema::{arms, simplify, simplify_output};
 use serde_json::Value;
 
 use crate::terminal::one_line;
@@ -90,6 +90,38 @@ fn item_kind(schema: &Value) -> String {
         fields if fields.is_empty() => kind(schema),
         fields => format!("{{{}}}", fields.join(", ")),
     }
+}
+
+/// An output schema on one line, such as `[{ id: integer, note?: string | null }]`.
+pub(crate) fn outline(output_schema: &Value) -> String {
+    outline_at(&simplify_output(output_schema), 0)
+}
+
+fn outline_at(schema: &Value, depth: usize) -> String {
+    let inner = |schema| outline_at(schema, depth + 1);
+    let field = |(name, schema, is_required): (&String, _, bool)| {
+        let mark = if is_required { "" } else { "?" };
+        format!("{name}{mark}: {}", inner(schema))
+    };
+    let arms = arms(schema).iter().map(|arm| {
+        let (listed, places) = (arm["enum"].as_array(), arm["prefixItems"].as_array());
+        match (listed, places, arm["type"].as_str().unwrap_or("any")) {
+            (Some(listed), ..) => Vec::from_iter(listed.iter().map(Value::to_string)).join(" | "),
+            (_, Some(all), _) => format!("({})", Vec::from_iter(all.iter().map(inner)).join(", ")),
+            (.., "array") => format!("[{}]", outline_at(&arm["items"], depth)),
+            (.., "object") if depth >= LISTED_DEPTH => "{ … }".into(),
+            (.., "object") => match Vec::from_iter(fields(arm).into_iter().map(field)) {
+                none if none.is_empty() => {
+                    format!("map of {}", inner(&arm["additionalProperties"]))
+                }
+                fields => format!("{{ {} }}", fields.join(", ")),
+            },
+            (.., kind) => kind.into(),
+        }
+    });
+    let mut arms = Vec::from_iter(arms);
+    arms.sort_by_key(|arm| arm == "null");
+    arms.join(" | ")
 }
 
 /// A command line that calls `tool`, with a placeholder for each required argument.

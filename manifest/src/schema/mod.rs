@@ -16,5 +16,5 @@ pub use alternatives::{Addresses, Alternative, Conjunction, Expander, Focus, Los
 pub use keywords::{Json, Part, each, forbids_all};
 pub(crate) use keywords::{is_annotation, is_rule, is_wording};
 pub use members::{Items, Properties, entries, other_keys};
-pub use plain::{arms, simplify};
+pub use plain::{arms, simplify, simplify_output};
 pub use standard::standardize;

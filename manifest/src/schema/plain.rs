@@ -1,4 +1,4 @@
-//! Rewrites a tool's input schema in the few forms that a person or a model can follow.
+//! Rewrites a tool's schema in the few forms that a person or a model can follow.
 
 use std::collections::BTreeSet;
 
@@ -19,6 +19,20 @@ const GROWTH: usize = 64 << 10;
 /// Each schema in it has one `type`, or an `anyOf` of such schemas, or neither. The root is an
 /// object with `properties`. What recurses or would grow too large keeps only its type.
 pub fn simplify(schema: &Value) -> Value {
+    simplified(schema, Simplifier::root)
+}
+
+/// The same for an output schema, whose root may have any type. A lone, required `result` is unwrapped.
+pub fn simplify_output(schema: &Value) -> Value {
+    let mut plain = simplified(schema, |simplifier, root| simplifier.schema(&[root]));
+    let is_lone = (plain["properties"].as_object()).is_some_and(|it| it.len() == 1);
+    match is_lone && plain["required"][0] == "result" {
+        true => plain["properties"]["result"].take(),
+        false => plain,
+    }
+}
+
+fn simplified<'a>(schema: &'a Value, root: fn(&mut Simplifier<'a>, &'a Value) -> Value) -> Value {
     let mut plain = Value::Null;
     for max_depth in DEPTHS {
         let mut simplifier = Simplifier {
@@ -27,7 +41,7 @@ pub fn simplify(schema: &Value) -> Value {
             max_depth,
             room: GROWTH + 2 * schema.to_string().len(),
         };
-        plain = simplifier.root(schema);
+        plain = root(&mut simplifier, schema);
         if simplifier.room > 0 {
             break;
         }

@@ -94,7 +94,10 @@ impl<'a> Listing<'a> {
         let tools = self.manifest.tools().iter().map(|tool| {
             let guide = self.guides.get(tool.name());
             let setters = guide.into_iter().flat_map(|it| &it.arguments).map(|it| {
-                json!({ "name": it.name, "setter": it.setter, "type": it.rust_type, "required": it.required })
+                json!({
+                    "name": it.name, "setter": it.setter, "type": it.rust_type,
+                    "required": it.required, "nullable": it.nullable,
+                })
             });
             let keys = self.is_live.then(|| usage::arguments(&usage::schema(tool)));
             let keys = (keys.into_iter().flatten())
@@ -124,7 +127,12 @@ pub(super) fn print_builder(guide: &ToolGuide, remark: &str, terminal: Terminal)
     for argument in &guide.arguments {
         let setter = format!("      .{}({})", argument.setter, argument.rust_type);
         let required = if argument.required { "  required" } else { "" };
-        terminal.line(&[(PLAIN, &setter), (DIM, required)]);
+        let null = match (&argument.null_setter, argument.nullable) {
+            (Some(setter), _) => format!("  may be null: .{setter}()"),
+            (None, true) => "  may be null".into(),
+            (None, false) => String::new(),
+        };
+        terminal.line(&[(PLAIN, &setter), (DIM, required), (DIM, &null)]);
     }
     let output = format!("      -> {}  ", guide.output);
     terminal.line(&[(PLAIN, &output), (DIM, remark)]);

@@ -1,8 +1,9 @@
 //! One tool in full. The server is asked unless a manifest has the tool.
 
+use mcp_bindgen::Manifest;
 use serde_json::json;
 
-use super::listing::{column, live_tools};
+use super::listing::{column, live_tools, print_builder};
 use crate::command::target::{Target, tool_named};
 use crate::error::Result;
 use crate::terminal::{BOLD, DIM, GREEN, PLAIN, shown};
@@ -57,5 +58,21 @@ pub(super) fn print(
     let flags = Vec::from_iter(config.flat_map(|path| ["--config".into(), shown(path)]));
     let server = target.entries.first().map_or("URL", |_| &target.name);
     terminal.text(&usage::example(&flags, server, tool.name(), &schema));
+
+    // A tool that is not synced yet is shown as `sync` would bind it.
+    let manifest = match manifest.tool(name) {
+        Some(_) => manifest,
+        None => Manifest::new(tools.clone()),
+    };
+    let sites = target.entries.iter().flat_map(|entry| entry.sites());
+    let guides = sites.filter_map(|site| site.declaration.describe(&manifest).ok());
+    if let Some(guide) = guides.flatten().find(|guide| guide.name == name) {
+        terminal.text("");
+        terminal.line(&[(DIM, "Rust: "), (BOLD, &format!("{}()", guide.path))]);
+        print_builder(&guide, "", terminal);
+    }
+    let shape = manifest.output_schema(tool).map(usage::outline);
+    let shape = shape.unwrap_or_else(|| "no type; `learn` finds one in a recording".into());
+    terminal.line(&[(DIM, "Result: "), (PLAIN, &shape)]);
     Ok(Status::Fine)
 }

@@ -307,6 +307,34 @@ fn list_shows_a_tools_arguments() {
 }
 
 #[test]
+fn list_shows_a_tools_setters_and_the_shape_of_its_result() {
+    let mut tool = add();
+    let line = json!({ "type": "object", "required": ["sku"], "properties": {
+        "sku": { "type": "string" }, "note": { "type": ["string", "null"] },
+    } });
+    tool["outputSchema"] = json!({
+        "type": "object", "required": ["result"], "$defs": { "Line": line },
+        "properties": { "result": { "type": "array", "items": { "$ref": "#/$defs/Line" } } },
+    });
+    let server = TestServer::http(Spec::new().tools([tool]));
+    let project = configured("shop", json!({ "url": server.url() }));
+    for _before_and_after_sync in 0..2 {
+        let listed = run(&project, "list shop add").exits(0).stdout;
+        let lines = Vec::from_iter(listed.lines().map(str::trim));
+        for line in [
+            "Rust: shop::add()",
+            ".gift(bool)",
+            ".note(String)  may be null: .null_note()",
+            "-> Vec<shop::add::Line>",
+            "Result: [{ sku: string, note?: string | null }]",
+        ] {
+            assert!(lines.contains(&line), "{line} in {listed}");
+        }
+        run(&project, "sync").exits(0);
+    }
+}
+
+#[test]
 fn binary_results_are_saved_and_overwrite_nothing() {
     let image = json!({ "type": "image", "mimeType": "image/jpeg", "data": "AQID" });
     let blob = json!({ "type": "resource", "resource": { "uri": "file:///../run.sh", "mimeType": "text/x-sh", "blob": "BAU=" } });
