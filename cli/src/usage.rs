@@ -72,24 +72,16 @@ pub(crate) fn kind(schema: &Value) -> String {
     for arm in without_null(schema) {
         match (arm["enum"].as_array(), arm["type"].as_str()) {
             (Some(listed), _) => kinds.extend(listed.iter().map(Value::to_string)),
-            (_, Some("array")) => kinds.push(format!("list of {}", item_kind(&arm["items"]))),
+            // An object in a list is given as JSON, so its keys are shown.
+            (_, Some("array")) => kinds.push(match fields(&arm["items"]).is_empty() {
+                true => format!("list of {}", kind(&arm["items"])),
+                false => format!("list of {}", outline_at(&arm["items"], 1)),
+            }),
             (_, kind) => kinds.push(kind.unwrap_or("any").into()),
         }
     }
     kinds.dedup();
     kinds.join(" or ")
-}
-
-/// An object in a list is given as JSON, so its keys are shown.
-fn item_kind(schema: &Value) -> String {
-    let field = |(name, schema, is_required): (&String, &Value, bool)| {
-        let mark = if is_required { "" } else { "?" };
-        format!("{name}{mark}: {}", kind(schema))
-    };
-    match Vec::from_iter(fields(schema).into_iter().map(field)) {
-        fields if fields.is_empty() => kind(schema),
-        fields => format!("{{{}}}", fields.join(", ")),
-    }
 }
 
 /// An output schema on one line, such as `[{ id: integer, note?: string | null }]`.

@@ -97,7 +97,9 @@ pub(super) fn candidates(text: &str) -> Vec<Candidate<'_>> {
             in_sentence.clear();
         }
         position = before.len() + length;
-        let candidate = || Candidate::new(nan_as_null(span), before, after);
+        // `{1}` in prose is no Python set.
+        let json = || literal(span).filter(|json| json[..1] == span[..1]);
+        let candidate = || Candidate::new(json().unwrap_or(span.into()), before, after);
         let rest_of_line = after.trim_start_matches([' ', '\t', '\r']);
         if !rest_of_line.is_empty() && !rest_of_line.starts_with('\n') {
             in_sentence.extend(is_meant.then(candidate));
@@ -134,22 +136,4 @@ fn bracketed_length(text: &str) -> Option<usize> {
         }
         (depth == 0).then_some(index + 1)
     })
-}
-
-fn nan_as_null(text: &str) -> Cow<'_, str> {
-    let (mut json, mut copied) = (String::new(), 0);
-    for (index, byte) in outside_strings(text) {
-        if index < copied || !matches!(byte, b'N' | b'I' | b'-') {
-            continue;
-        }
-        let mut words = ["NaN", "Infinity", "-Infinity"].into_iter();
-        if let Some(word) = words.find(|word| text[index..].starts_with(word)) {
-            json.extend([&text[copied..index], "null"]);
-            copied = index + word.len();
-        }
-    }
-    match copied {
-        0 => text.into(),
-        _ => (json + &text[copied..]).into(),
-    }
 }
