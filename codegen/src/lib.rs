@@ -1,10 +1,10 @@
 //! Turns an MCP server declaration and its manifest into Rust tokens.
 //!
 //! The stages run one way: `declaration` parses the macro's input, `select` picks the tools,
-//! `schema` normalises each tool's schemas, `names` names what they hold, `spelling` writes
-//! them as Rust types, `unify` merges those of one shape if asked to, and `emit` writes the module
-//! around them. [`expand`] does all of it for the macro; with the `source` feature,
-//! `Declaration::source` does it for a file.
+//! `schema` makes a model of each tool's schemas, `spelling` names what that holds by the rules in
+//! `names`, `unify` merges the types of one shape, and `emit` writes the module around them.
+//! [`expand`] does all of it for the macro; with the `source` feature, `Declaration::source` does
+//! it for a file.
 
 mod declaration;
 mod emit;
@@ -25,7 +25,7 @@ pub use expand::expand;
 pub use schema::{TypeOptions, wraps_result};
 pub use select::BoundTool;
 #[cfg(feature = "source")]
-pub use source::{ArgumentGuide, Reordering, RustChanges, ToolGuide, rust_changes};
+pub use source::{ArgumentGuide, ToolGuide};
 #[cfg(feature = "source")]
 #[doc(hidden)]
 pub use source::{Leaf, OutputForm, OutputType};

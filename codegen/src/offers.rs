@@ -7,13 +7,17 @@ use proc_macro2::Ident;
 use syn::ext::IdentExt;
 
 use crate::names::{self, Ladder, Style};
+use crate::schema::{Field, Notes, Shape};
 use crate::select::BoundTool;
+use crate::spelling::Setters;
 
 /// All that `Prompts` and `Resources` will ever reserve.
 const RESERVED: &[&str] = &["shared", "new", "connection"];
 
 /// All that their builders will.
 const RESERVED_SETTERS: &[&str] = &["call", "uri", "with_extra", "with_json"];
+
+const EXPLODED: &str = "Text, a list or a map.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -38,18 +42,9 @@ pub(crate) struct Offer<'a> {
     pub(crate) wire: &'a str,
     pub(crate) description: Option<&'a str>,
     pub(crate) ident: Ident,
-    pub(crate) arguments: Vec<Argument<'a>>,
-}
-
-pub(crate) struct Argument<'a> {
-    pub(crate) wire: &'a str,
-    pub(crate) description: Option<&'a str>,
-    pub(crate) is_required: bool,
-    /// Whether it takes a list or a map as well as text.
-    pub(crate) is_exploded: bool,
-    pub(crate) setter: Ident,
-    /// `maybe_x`, for an optional one.
-    pub(crate) maybe: Option<Ident>,
+    pub(crate) arguments: Vec<Field>,
+    /// For each of the arguments.
+    pub(crate) setters: Vec<Setters>,
 }
 
 /// The groups that have something in them. Their names yield to those of `tools`.
@@ -83,25 +78,22 @@ fn prompts(prompts: &[Prompt]) -> Vec<Offer<'_>> {
         .map(|it| Ladder::new(it.name(), Style::Snake));
     let offers = prompts.iter().zip(allocate(ladders, RESERVED));
     let offers = offers.map(|(prompt, ident)| {
-        let listed = prompt.arguments();
-        let setters = setters(listed.iter().map(|it| (it.name(), it.is_required())));
-        let arguments = listed
-            .iter()
-            .zip(setters)
-            .map(|(it, (setter, maybe))| Argument {
-                wire: it.name(),
-                description: it.description().or(it.title()),
-                is_required: it.is_required(),
-                is_exploded: false,
-                setter,
-                maybe,
-            });
+        let listed = prompt.arguments().into_iter();
+        let arguments = Vec::from_iter(listed.map(|it| {
+            argument(
+                it.name(),
+                it.is_required(),
+                Shape::String,
+                it.description().or(it.title()),
+            )
+        }));
         Offer {
             name: prompt.name(),
             wire: prompt.name(),
             description: prompt.description().or(prompt.title()),
             ident,
-            arguments: arguments.collect(),
+            setters: setters(&arguments),
+            arguments,
         }
     });
     offers.collect()
@@ -125,47 +117,46 @@ fn templates(templates: &[ResourceTemplate]) -> Vec<Offer<'_>> {
         .into_iter()
         .zip(idents)
         .map(|((template, listed), ident)| {
-            let setters = setters(listed.iter().map(|it| (it.name, it.is_required)));
-            let arguments = listed
-                .iter()
-                .zip(setters)
-                .map(|(it, (setter, maybe))| Argument {
-                    wire: it.name,
-                    description: None,
-                    is_required: it.is_required,
-                    is_exploded: it.is_exploded,
-                    setter,
-                    maybe,
-                });
+            let arguments = Vec::from_iter(listed.iter().map(|it| match it.is_exploded {
+                true => argument(it.name, it.is_required, Shape::Any(None), Some(EXPLODED)),
+                false => argument(it.name, it.is_required, Shape::String, None),
+            }));
             Offer {
                 name: template.name(),
                 wire: template.uri_template(),
                 description: template.description().or(template.title()),
                 ident,
-                arguments: arguments.collect(),
+                setters: setters(&arguments),
+                arguments,
             }
         });
     offers.collect()
 }
 
-/// The setter of each argument, and the `maybe_` setter of each that is not required.
-fn setters<'a>(
-    arguments: impl Iterator<Item = (&'a str, bool)> + Clone,
-) -> Vec<(Ident, Option<Ident>)> {
+fn argument(wire: &str, required: bool, shape: Shape, description: Option<&str>) -> Field {
+    Field {
+        wire: wire.into(),
+        name: String::new(),
+        shape,
+        required,
+        nullable: false,
+        is_tag: false,
+        notes: Notes {
+            description: description.map(String::from),
+            facts: Vec::new(),
+        },
+    }
+}
+
+fn setters(arguments: &[Field]) -> Vec<Setters> {
     let mut ladders = Vec::new();
-    for (wire, is_required) in arguments.clone() {
+    for Field { wire, required, .. } in arguments {
         ladders.push(Ladder::new(wire, Style::Snake));
         let maybe = format!("maybe {wire}");
-        ladders.extend((!is_required).then(|| Ladder::new(&maybe, Style::Snake)));
+        ladders.extend((!required).then(|| Ladder::new(&maybe, Style::Snake)));
     }
-    let mut idents = allocate(ladders.into_iter(), RESERVED_SETTERS).into_iter();
-    let pair = |(_, is_required): (_, bool)| {
-        Some((
-            idents.next()?,
-            (!is_required).then(|| idents.next()).flatten(),
-        ))
-    };
-    arguments.filter_map(pair).collect()
+    let idents = allocate(ladders.into_iter(), RESERVED_SETTERS);
+    Setters::deal(arguments, idents.into_iter())
 }
 
 fn allocate(ladders: impl Iterator<Item = Ladder>, reserved: &[&str]) -> Vec<Ident> {

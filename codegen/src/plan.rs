@@ -2,10 +2,9 @@
 
 use mcp_bindgen_manifest::Manifest;
 
-use crate::names::{self, Setters};
 use crate::schema::{Model, TypeOptions, wraps_result};
 use crate::select::BoundTool;
-use crate::spelling::Types;
+use crate::spelling::{self, Setters, Types};
 
 /// All that a builder will ever reserve.
 pub(crate) const RESERVED: &[&str] = &["call", "with_extra", "with_json"];
@@ -33,8 +32,8 @@ impl<'a> Plan<'a> {
         Self {
             bound,
             wrapped,
-            setters: names::setters(&model.arguments, RESERVED),
-            types: Types::new(&model, names::type_names(&model)),
+            setters: spelling::setters(&model.arguments, RESERVED),
+            types: Types::new(&model, spelling::type_names(&model)),
             model,
         }
     }

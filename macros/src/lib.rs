@@ -24,7 +24,7 @@ use proc_macro::TokenStream;
 /// | `manifest = "path"` | Relative to the crate's `Cargo.toml`, or absolute |
 /// | `tools = ["search_*", "list_issues" as issues, "get_me" -> crate::User]` | Bind only these; rename; give a result type |
 /// | `tools = ["!drop_*", "history" -> Vec<Event> with parse_history]` | Leave tools out; parse a result yourself |
-/// | `unify_types = true`, `formats = { "uuid" = uuid::Uuid }` | One type for each shape; your type for a string format |
+/// | `unify_types = false`, `formats = { "uuid" = uuid::Uuid }` | Types of its own for each tool; your type for a string format |
 /// | `read_only = true` | Bind only tools that the server marks read-only |
 /// | `shared = false` | For libraries: no free functions, and no config look-up |
 /// | `reconnect = false` | A lost connection is an error, not a fresh start |

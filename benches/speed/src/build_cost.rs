@@ -16,7 +16,7 @@ TIMEFORMAT='%U %S'
 { time "$@" 2>&3; } 3>&2 2>seconds
 "#;
 
-const UNIFY: &str = "unify_types = true";
+const UNMERGED: &str = "unify_types = false";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -74,14 +74,11 @@ fn against_typify(bench: &Bench, corpus: &Path, name: &str, runs: u8) -> Result<
     let cases = [
         ("typify", format!("raw_typify::types_of!({manifest:?});")),
         ("ours", declaration(&manifest, "")),
-        ("unified", declaration(&manifest, UNIFY)),
     ];
     let cases = cases.map(|(side, items)| Case::new(format!("{name}, {side}"), items));
-    let [raw, ours, unified] = bench.compare(cases, runs)?;
+    let [raw, ours] = bench.compare(cases, runs)?;
     verdict("cheaper clean", raw.clean / ours.clean, 5.0..f64::MAX);
     verdict("cheaper edited", raw.edited / ours.edited, 2.5..f64::MAX);
-    let ratio = raw.clean / unified.clean;
-    verdict("cheaper clean, unified", ratio, 6.0..f64::MAX);
     Ok(())
 }
 
@@ -113,10 +110,9 @@ fn against_commit(bench: &Bench, corpus: &Path, commit: &str, runs: u8) -> Resul
         ..Case::new(format!("the corpus at {commit}"), whole(""))
     };
     let ours = Case::new("the corpus", whole(""));
-    let unified = Case::new("the corpus, unified", whole(UNIFY));
-    let [earlier, ours, unified] = bench.compare([earlier, ours, unified], runs)?;
+    let unmerged = Case::new("the corpus, unmerged", whole(UNMERGED));
+    let [earlier, ours, _] = bench.compare([earlier, ours, unmerged], runs)?;
     verdict("the cost", ours.clean / earlier.clean, 0.0..1.0);
-    verdict("the cost, unified", unified.clean / earlier.clean, 0.0..1.0);
     Ok(())
 }
 

@@ -228,5 +228,5 @@ fn declaration(name: &str, path: &Path, context: &CommandContext) -> String {
         )
     });
     let config = config.unwrap_or_default();
-    format!("mcp_bindgen::mcp_server!({name:?}{config}, unify_types = true);")
+    format!("mcp_bindgen::mcp_server!({name:?}{config});")
 }

@@ -1,9 +1,9 @@
 //! Finds what changes mean for the generated code. Some are harmless on the wire, and yet stop the
-//! program compiling, or let it compile and do something else.
+//! program compiling.
 
 use std::collections::BTreeMap;
 
-use mcp_bindgen_codegen::{Declaration, Reordering, TypeOptions};
+use mcp_bindgen_codegen::{Declaration, TypeOptions};
 use mcp_bindgen_manifest::{Change, Manifest, Reach, Verdict};
 
 use super::row::Row;
@@ -32,7 +32,7 @@ pub(super) fn mark_renames(
     }
 }
 
-/// Adds the types that `unify_types` no longer merges.
+/// Adds the types that are no longer merged.
 pub(super) fn add_unified(
     rows: &[Row],
     altered: &mut BTreeMap<String, Vec<String>>,
@@ -55,10 +55,10 @@ pub(super) fn add_unified(
     }
 }
 
-/// Marks those of one tool's rows that are to blame, adds one for each constructor that was
-/// reordered, and returns what changed in its code. `bindings` has each declaration that binds it.
+/// Marks those of one tool's rows that are to blame, and returns what changed in its code.
+/// `bindings` has each declaration that binds it.
 pub(super) fn mark_tool(
-    rows: &mut Vec<Row>,
+    rows: &mut [Row],
     bindings: &[&TypeOptions],
     old: &Manifest,
     new: &Manifest,
@@ -68,11 +68,10 @@ pub(super) fn mark_tool(
     if !changed.contains(&true) {
         return None;
     }
-    let (mut items, mut reordered) = ([Vec::new(), Vec::new()], Vec::new());
+    let mut items = [Vec::new(), Vec::new()];
     for options in bindings {
         let changes = options.rust_changes(old, new, &tool)?;
-        items.iter_mut().zip(changes.items).for_each(add_new);
-        add_new((&mut reordered, changes.reordered));
+        items.iter_mut().zip(changes).for_each(add_new);
         for row in rows
             .iter_mut()
             .filter(|row| drops_format(&row.change, options))
@@ -89,8 +88,6 @@ pub(super) fn mark_tool(
                 .collect(),
         );
     }
-    let changes = reordered.into_iter().map(|it| reordering(&tool, it));
-    rows.extend(Row::all(changes.collect(), true));
     Some((tool, items.concat())).filter(|(_, items)| !items.is_empty())
 }
 
@@ -106,12 +103,6 @@ fn drops_format(change: &Change, options: &TypeOptions) -> bool {
     side_of(change) == Some(1)
         && change.summary().starts_with("format ")
         && before.is_some_and(|format| options.has_format(format))
-}
-
-fn reordering(tool: &str, it: Reordering) -> Change {
-    let path = format!("{}::new", it.name);
-    let summary = "parameters reordered, so a call may compile and swap its values";
-    Change::breaking(tool, &path, summary, it.before.into(), it.after.into())
 }
 
 /// The schema whose shape changed, in the order of `rust_changes`.

@@ -100,7 +100,7 @@ impl Declaration {
             tools: None,
             read_only: None,
             shared: true,
-            unify_types: false,
+            unify_types: true,
             formats: Vec::new(),
             visibility: quote!(pub),
             module: module_for(&name.value()),
@@ -130,7 +130,7 @@ impl Declaration {
     /// What it says about types.
     pub fn type_options(&self) -> TypeOptions {
         let formats = self.formats.iter().map(|(name, _)| name.clone());
-        TypeOptions::new(self.unify_types, formats.collect())
+        TypeOptions::new(formats.collect())
     }
 
     /// The server's name.

@@ -12,7 +12,6 @@ pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
     let (docs, name) = (&named.docs, &named.ident);
     let variants = it.values.iter().map(unit_variant);
     let table = table(&it.values);
-    let argument = named.argument();
     let (derives, unknown, form) = match (it.open, named.side) {
         // `text_enum!` has the other traits.
         (false, Side::Input) => (quote!(PartialEq), None, quote!(closed)),
@@ -38,7 +37,6 @@ pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
             #unknown
         }
         __rt::text_enum!(#form #name #table);
-        #argument
     }
 }
 

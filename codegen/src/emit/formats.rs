@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::docs::{Docs, code};
-use super::from_inside;
+use super::paths::from_inside;
 use crate::declaration::Declaration;
 use crate::names::ident;
 use crate::schema::{Side, TypeOptions};

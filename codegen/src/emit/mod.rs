@@ -4,20 +4,22 @@
 
 mod builder;
 mod client;
+mod conversions;
 mod docs;
 mod enums;
 mod formats;
 mod named;
 mod offers;
-mod parameter;
+mod paths;
 mod required;
+mod setters;
 mod structs;
 mod tool;
-mod unified;
+mod types;
 mod unions;
 
 use mcp_bindgen_manifest::Manifest;
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 use crate::declaration::Declaration;
@@ -25,6 +27,7 @@ use crate::names::{self, Style};
 use crate::plan::Plan;
 use crate::unify::Unified;
 use docs::{Docs, code};
+use paths::from_inside;
 #[cfg(feature = "source")]
 pub(crate) use required::MAX_CHECKED;
 use required::Requirements;
@@ -49,14 +52,11 @@ pub(crate) fn server(
             .into_iter()
             .map(|it| Plan::new(it, manifest, &options)),
     );
-    let unified = options.unify.then(|| Unified::new(&plans));
+    let unified = Unified::new(&plans, declaration.unify_types);
     let (types_module, formats_module) = (beside("types", &plans), beside("formats", &plans));
     let imports = formats::import(&options);
     for (place, plan) in plans.iter().enumerate() {
-        let types = match &unified {
-            Some(it) => unified::aliases(it, &types_module, place, plan),
-            None => named::declare_all(&plan.model, &plan.types, &mut requirements),
-        };
+        let types = types::aliases(&unified, &types_module, place, plan);
         let (method, function) = tool::starters(plan);
         methods.push(method);
         items.extend(declaration.shared.then_some(function));
@@ -67,8 +67,12 @@ pub(crate) fn server(
         ));
         results.extend(tool::own_result(plan));
     }
-    let shared = |it| unified::module(it, &types_module, imports.as_ref(), &mut requirements);
-    items.extend(unified.as_ref().map(shared));
+    items.extend(types::module(
+        &unified,
+        &types_module,
+        imports.as_ref(),
+        &mut requirements,
+    ));
     items.push(formats::modules(declaration, &options, &formats_module));
     let docs = overview(declaration, manifest).inner();
     let runtime = from_inside(declaration.runtime.clone(), &quote!(super));
@@ -100,7 +104,7 @@ pub(crate) fn server(
 #[cfg(all(test, feature = "source"))]
 pub(crate) fn tool_module(plan: &Plan) -> TokenStream {
     let mut requirements = Requirements::default();
-    let types = named::declare_all(&plan.model, &plan.types, &mut requirements);
+    let types = types::declare_all(&plan.model, &plan.types, &mut requirements);
     tool::module(plan, &types, &mut requirements)
 }
 
@@ -136,29 +140,4 @@ fn excluded_writes(declaration: &Declaration, manifest: &Manifest) -> TokenStrea
         quote_spanned!(span=> #[cfg(false)] pub fn #name() {})
     });
     stubs.collect()
-}
-
-/// Makes the `self::` and `super::` paths that the user wrote work from a module further in.
-/// `outward` leads from there to the user's module.
-fn from_inside(tokens: TokenStream, outward: &TokenStream) -> TokenStream {
-    let mut rewritten = TokenStream::new();
-    let mut colons = 0;
-    for token in tokens {
-        match &token {
-            TokenTree::Ident(it) if colons < 2 && it == "self" => rewritten.extend(outward.clone()),
-            TokenTree::Ident(it) if colons < 2 && it == "super" => {
-                rewritten.extend(quote!(#outward::#it));
-            }
-            TokenTree::Group(group) => {
-                let inner = from_inside(group.stream(), outward);
-                let mut inner = proc_macro2::Group::new(group.delimiter(), inner);
-                inner.set_span(group.span());
-                rewritten.extend([TokenTree::Group(inner)]);
-            }
-            _ => rewritten.extend([token.clone()]),
-        }
-        let is_colon = matches!(&token, TokenTree::Punct(it) if it.as_char() == ':');
-        colons = if is_colon { colons + 1 } else { 0 };
-    }
-    rewritten
 }

@@ -1,11 +1,13 @@
 //! `Prompts` and `Resources`, and a builder for each prompt and each resource template.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
+use super::builder;
 use super::docs::{Docs, code};
-use super::required::{MAX_CHECKED, Requirements};
-use crate::offers::{Argument, Group, Kind, Offer};
+use super::required::Requirements;
+use crate::offers::{Group, Kind, Offer};
+use crate::spelling::Types;
 
 pub(super) fn group(
     group: &Group,
@@ -36,9 +38,10 @@ pub(super) fn group(
     let builders = group
         .offers
         .iter()
-        .map(|offer| builder(group.kind, offer, requirements));
+        .map(|offer| module_of(group.kind, offer, requirements));
     let builders: Vec<_> = builders.collect();
-    let has_required = group.offers.iter().any(|offer| !checked(offer).is_empty());
+    let mut arguments = group.offers.iter().flat_map(|offer| &offer.arguments);
+    let has_required = arguments.any(|it| it.required);
     let required = has_required.then(|| {
         quote!(
             use super::__required;
@@ -75,127 +78,48 @@ pub(super) fn group(
     }
 }
 
-/// The indices of the arguments that have a place in the builder's state.
-fn checked(offer: &Offer) -> Vec<usize> {
-    let required = offer
-        .arguments
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.is_required);
-    required.map(|(index, _)| index).take(MAX_CHECKED).collect()
-}
-
 fn method(group: &Group, offer: &Offer) -> TokenStream {
     let (module, name, wire) = (&group.module, &offer.ident, offer.wire);
     let mut docs = Docs::describe(offer.description, || code(offer.name));
     if group.kind == Kind::Resource {
         docs = docs.own(format!("Reads {}.", code(wire)));
     }
-    let required = offer.arguments.iter().filter(|it| it.is_required);
-    let required = Vec::from_iter(required.map(|it| format!("`{}`", it.setter)));
-    if !required.is_empty() {
-        docs = docs.own(format!("Requires {}.", required.join(", ")));
+    if let Some(requires) = builder::requires(&offer.arguments, &offer.setters) {
+        docs = docs.own(requires);
     }
-    let unset = vec![quote!(__rt::Unset); checked(offer).len()];
+    let state = builder::fresh_state(&offer.arguments);
     quote! {
         #docs
-        pub fn #name(&self) -> #module::#name::Builder<(#(#unset,)*)> {
-            #module::#name::Builder {
-                request: __rt::Request::new(&self.0, __rt::ToolSpec::new(#wire)),
-            }
+        pub fn #name(&self) -> #module::#name::Builder #state {
+            #module::#name::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire)))
         }
     }
 }
 
-fn builder(kind: Kind, offer: &Offer, requirements: &mut Requirements) -> TokenStream {
-    let checked = checked(offer);
-    let states = Vec::from_iter((0..checked.len()).map(|n| format_ident!("_S{n}")));
-    let ready = states.iter().map(|_| quote!(__rt::Set));
-    let setters = offer.arguments.iter().enumerate().map(|(index, argument)| {
-        let Ok(place) = checked.binary_search(&index) else {
-            return setters(argument, &quote!(Self));
-        };
-        let (before, after) = (&states[..place], &states[place + 1..]);
-        setters(
-            argument,
-            &quote!(Builder<(#(#before,)* __rt::Set, #(#after,)*)>),
-        )
-    });
-    let bounds = checked.iter().zip(&states).map(|(&index, state)| {
-        let argument = &offer.arguments[index];
-        let bound = requirements.bound(argument.wire, &argument.setter);
-        quote!(#state: #bound)
-    });
-    let bounds: Vec<_> = bounds.collect();
-    let ends = match kind {
-        Kind::Prompt => quote! {
-            /// The request for the prompt, which is sent when it is awaited.
-            pub fn call(self) -> __rt::Call<__rt::PromptResult> where #(#bounds),* {
-                self.request.get_prompt()
-            }
-        },
-        Kind::Resource => quote! {
-            /// The resource's URI.
-            pub fn uri(&self) -> String where #(#bounds),* {
-                self.request.uri()
-            }
-
-            /// The request for the resource, which is sent when it is awaited.
-            pub fn call(self) -> __rt::Call<__rt::ResourceContents> where #(#bounds),* {
-                self.request.read_resource()
-            }
-        },
+fn module_of(kind: Kind, offer: &Offer, requirements: &mut Requirements) -> TokenStream {
+    let (call, output) = match kind {
+        Kind::Prompt => (quote!(get_prompt), quote!(PromptResult)),
+        Kind::Resource => (quote!(read_resource), quote!(ResourceContents)),
     };
-    let name = &offer.ident;
+    let parts = builder::Parts {
+        arguments: &offer.arguments,
+        setters: &offer.setters,
+        types: &Types::default(),
+        visibility: quote!(pub(in super::super)),
+        call: quote!(self.0.#call()),
+        has_own_output: false,
+        has_uri: kind == Kind::Resource,
+    };
+    let (name, builder) = (&offer.ident, builder::builder(&parts, requirements));
     let docs = Docs::default().own(format!("The builder of {}.", code(offer.name)));
     quote! {
         #docs
         pub mod #name {
             use super::__rt;
+            #builder
 
-            /// The arguments of one request. Plain `Builder` has all the required ones.
-            #[must_use = "nothing is sent until `.call()` is awaited"]
-            pub struct Builder<_S = (#(#ready,)*)> {
-                pub(in super::super) request: __rt::Request<_S>,
-            }
-
-            impl<#(#states),*> Builder<(#(#states,)*)> {
-                #(#setters)*
-                #ends
-            }
+            /// What the server answers.
+            pub type Output = __rt::#output;
         }
-    }
-}
-
-/// `next` is the builder that setting the argument leads to.
-fn setters(argument: &Argument, next: &TokenStream) -> TokenStream {
-    let (wire, name) = (argument.wire, &argument.setter);
-    let mut docs = Docs::describe(argument.description, || {
-        format!("The value of {}.", code(wire))
-    });
-    let (plain, optional) = if argument.is_exploded {
-        docs = docs.own("It takes text, a list or a map.");
-        (quote!(__rt::Value), quote!(Option<__rt::Value>))
-    } else {
-        (quote!(String), quote!(Option<String>))
-    };
-    if argument.is_required {
-        docs = docs.own("Required.");
-    }
-    let maybe = argument.maybe.as_ref().map(|name| {
-        let docs = Docs::default().own(format!("Sets {} if given `Some`.", code(wire)));
-        quote! {
-            #docs
-            pub fn #name(self, value: impl __rt::Arg<#optional>) -> Self {
-                Builder { request: self.request.maybe_set(#wire, value) }
-            }
-        }
-    });
-    quote! {
-        #docs
-        pub fn #name(self, value: impl __rt::Arg<#plain>) -> #next {
-            Builder { request: self.request.set(#wire, value) }
-        }
-        #maybe
     }
 }

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use crate::names::{self, Style};
-use crate::plan::Plan;
+use crate::schema::Field;
 
 /// A builder's code grows with the square of its required arguments. Any past this many are left
 /// for the server to check.
@@ -20,18 +20,19 @@ pub(super) struct Requirements {
 }
 
 /// The indices of the arguments that have a place in the builder's state.
-pub(super) fn checked(plan: &Plan) -> Vec<usize> {
-    let arguments = plan.model.arguments.iter().enumerate();
+pub(super) fn checked(arguments: &[Field]) -> Vec<usize> {
+    let arguments = arguments.iter().enumerate();
     let required = arguments.filter(|(_, argument)| argument.required);
     required.map(|(index, _)| index).take(MAX_CHECKED).collect()
 }
 
 impl Requirements {
+    /// The trait for an argument.
     pub(super) fn bound(&mut self, wire: &str, setter: &Ident) -> TokenStream {
         self.named("argument", "has", wire, setter)
     }
 
-    /// The same, for the field of a struct.
+    /// The trait for the field of a struct.
     pub(super) fn field_bound(&mut self, wire: &str, setter: &Ident) -> TokenStream {
         self.named("field", "has field", wire, setter)
     }

@@ -5,15 +5,19 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
+use super::builder;
 use super::docs::{Docs, code};
-use super::required::{self, Requirements};
-use super::{builder, from_inside};
+use super::paths::from_inside;
+use super::required::Requirements;
 use crate::plan::Plan;
 use crate::schema::Side;
 
 /// The method on `Client`, and the free function that calls it on the shared one.
 pub(super) fn starters(plan: &Plan) -> (TokenStream, TokenStream) {
-    let (name, builder) = (&plan.bound.ident, fresh_builder(plan));
+    let (name, state) = (
+        &plan.bound.ident,
+        builder::fresh_state(&plan.model.arguments),
+    );
     let docs = docs(plan).into_token_stream();
     let tool = plan.bound.tool;
     let wire = tool.name();
@@ -24,18 +28,13 @@ pub(super) fn starters(plan: &Plan) -> (TokenStream, TokenStream) {
     let wrapped = plan.wrapped.then(|| quote!(.wrapped_result()));
     let method = quote! {
         #docs
-        pub fn #name(&self) -> #builder {
-            #name::Builder {
-                request: __rt::Request::new(
-                    &self.0,
-                    __rt::ToolSpec::new(#wire) #hints #headers #wrapped
-                ),
-            }
+        pub fn #name(&self) -> #name::Builder #state {
+            #name::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire) #hints #headers #wrapped))
         }
     };
     let function = quote! {
         #docs
-        pub fn #name() -> #builder {
+        pub fn #name() -> #name::Builder #state {
             Client::#name(&Client::shared())
         }
     };
@@ -54,24 +53,12 @@ fn hints_setter(tool: &Tool) -> Option<TokenStream> {
     is_hinted.then(|| quote!(.hints(#(#values),*)))
 }
 
-fn fresh_builder(plan: &Plan) -> TokenStream {
-    let name = &plan.bound.ident;
-    let unset = vec![quote!(__rt::Unset); required::checked(plan).len()];
-    match unset.is_empty() {
-        true => quote!(#name::Builder),
-        false => quote!(#name::Builder<(#(#unset,)*)>),
-    }
-}
-
 fn docs(plan: &Plan) -> Docs {
     let tool = plan.bound.tool;
     let description = tool.description().or(tool.title());
     let mut docs = Docs::describe(description, || format!("Calls {}.", code(tool.name())));
-    let setters = plan.model.arguments.iter().zip(&plan.setters);
-    let required = setters.filter(|(argument, _)| argument.required);
-    let required: Vec<_> = required.map(|(_, it)| format!("`{}`", it.plain)).collect();
-    if !required.is_empty() {
-        docs = docs.own(format!("Requires {}.", required.join(", ")));
+    if let Some(requires) = builder::requires(&plan.model.arguments, &plan.setters) {
+        docs = docs.own(requires);
     }
     match hints(tool).as_slice() {
         [] => docs,
@@ -126,7 +113,7 @@ pub(super) fn own_result(plan: &Plan) -> Option<TokenStream> {
     })
 }
 
-/// `types` declares or imports the types that the tool uses.
+/// `types` imports the types that the tool uses.
 pub(super) fn module(
     plan: &Plan,
     types: &TokenStream,
@@ -138,7 +125,17 @@ pub(super) fn module(
         code(plan.bound.tool.name())
     );
     let docs = Docs::default().own(docs);
-    let builder = builder::builder(plan, requirements);
+    let has_format = plan.model.output.iter().any(|it| it.shape.has_format());
+    let parts = builder::Parts {
+        arguments: &plan.model.arguments,
+        setters: &plan.setters,
+        types: &plan.types,
+        visibility: quote!(pub(super)),
+        call: call(plan),
+        has_own_output: plan.bound.result.is_some() || has_format,
+        has_uri: false,
+    };
+    let builder = builder::builder(&parts, requirements);
     let output = output(plan);
     quote! {
         #docs
@@ -148,6 +145,24 @@ pub(super) fn module(
             #output
             #types
         }
+    }
+}
+
+/// The body of the builder's `call`.
+fn call(plan: &Plan) -> TokenStream {
+    match (&plan.bound.result, &plan.model.output) {
+        _ if plan.bound.parser.is_some() => {
+            let parsed = plan.bound.result_alias();
+            quote!(super::__results::#parsed(self.0.call_untyped()))
+        }
+        (Some(own), _) => {
+            // A result type that cannot be decoded is reported once, where the user wrote it.
+            let span = Span::call_site().located_at(own.span());
+            let output = quote_spanned!(span=> Output);
+            quote!(self.0.call::<#output>())
+        }
+        (None, Some(_)) => quote!(self.0.call()),
+        (None, None) => quote!(self.0.call_untyped()),
     }
 }
 

@@ -123,6 +123,5 @@ fn conversions(named: &Named, payloads: &[(&Arm, RustType)]) -> TokenStream {
             _ => continue,
         });
     }
-    tokens.extend(named.argument());
     tokens
 }

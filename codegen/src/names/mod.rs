@@ -4,19 +4,15 @@
 //! its punctuation and case spelled out, then with a hash. Names that meet on a rung all climb, so
 //! a spelling never passes from one wire name to another when the server adds something.
 
-mod setters;
-mod types;
 mod words;
 
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span};
-pub(crate) use setters::{Setters, builder_setters, builder_start, setters, struct_setters};
-pub(crate) use types::{TypeNames, type_names};
 use words::{Spell, case_word, words};
 
 /// Longer names are cut, since rustdoc makes file names of them.
-const MAX_LENGTH: usize = 120;
+pub(crate) const MAX_LENGTH: usize = 120;
 
 /// In order, for a binary search.
 const KEYWORDS: &[&str] = &[

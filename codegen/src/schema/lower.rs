@@ -7,9 +7,9 @@ use mcp_bindgen_manifest::schema::{
 };
 use serde_json::Value;
 
-use super::{
-    Arm, Def, DefId, Defs, Enum, Format, Kind, Literal, Notes, Shape, Side, Struct, Union,
-};
+use super::model::{Arm, Def, DefId, Enum, Kind, Literal, Shape, Side, Struct, Union};
+use super::notes::Notes;
+use super::options::TypeOptions;
 
 /// rustc gives up on a type that is 128 steps deep, and a caller's own types take some of those.
 /// What each level costs is in [`Shape::cost`].
@@ -31,12 +31,21 @@ type Identity = Vec<(Option<Json>, Addresses)>;
 /// Schemas of which a value fits all of at least one list.
 pub(super) type Options<'a> = [Vec<&'a Value>];
 
+/// The types found so far. Equal ones under one property name are a single type.
+#[derive(Default)]
+pub(super) struct Defs {
+    pub(super) all: Vec<Def>,
+    /// How deep the compiler must go to reach the bottom of each.
+    heights: Vec<usize>,
+    by_content: HashMap<(String, Option<Side>, Kind), DefId>,
+}
+
 pub(super) struct Lowering<'a, 'd> {
     pub(super) side: Side,
     pub(super) root: &'a Value,
     pub(super) expander: Expander<'a>,
     pub(super) defs: &'d mut Defs,
-    formats: &'d [Format],
+    options: &'d TypeOptions,
     /// The property that is being lowered.
     pub(super) property: String,
     /// The cost of the levels above.
@@ -53,7 +62,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
     pub(super) fn new(
         root: &'a Value,
         side: Side,
-        formats: &'d [Format],
+        options: &'d TypeOptions,
         defs: &'d mut Defs,
     ) -> Self {
         Self {
@@ -61,7 +70,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             root,
             expander: Expander::new(root, Focus::Types),
             defs,
-            formats,
+            options,
             property: String::new(),
             depth: 0,
             finished: HashMap::new(),
@@ -174,18 +183,21 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let mut formats = all.iter().map(|it| self.format(&it.parts));
         let first = formats.next().flatten();
         match first.filter(|_| formats.all(|other| other == first)) {
-            Some(place) => Shape::Format(self.formats[place].stem.clone()),
+            Some(place) => Shape::Format(self.options.formats[place].stem.clone()),
             None => Shape::String,
         }
     }
 
     /// The place of the outermost `format` among those that the declaration has a type for.
     fn format(&self, parts: &[Part]) -> Option<usize> {
-        if self.formats.is_empty() {
+        if self.options.formats.is_empty() {
             return None;
         }
         let name = parts.iter().find_map(|part| part.get("format")?.as_str())?;
-        self.formats.iter().position(|format| format.name == name)
+        self.options
+            .formats
+            .iter()
+            .position(|format| format.name == name)
     }
 
     fn scalars(&self, all: &[Alternative]) -> Vec<Shape> {

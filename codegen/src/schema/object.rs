@@ -6,7 +6,7 @@ use mcp_bindgen_manifest::schema::{self, Alternative, Expander, Focus, Json, Par
 use serde_json::Value;
 
 use super::lower::{Lowering, Options, STRUCT_COST, expand};
-use super::{Field, Kind, Output, Shape, Side, Struct};
+use super::model::{Field, Kind, Output, Shape, Side, Struct};
 use crate::names::{self, Ladder, Style};
 
 /// The named keys of an object. Each has lists of schemas, as in [`Options`].
@@ -143,7 +143,7 @@ impl<'a> Lowering<'a, '_> {
         let ladders: Vec<_> = ladders.collect();
         let named = fields.into_iter().zip(names::allocate(&ladders));
         let mut named: Vec<_> = named.zip(&ladders).collect();
-        // By plain name, so that neither a clash nor the server's order moves a parameter.
+        // By plain name, so that neither a clash nor the server's order moves a field.
         named.sort_by_key(|(_, ladder)| &ladder.0[0]);
         let fields = named.into_iter().map(|(named, _)| named);
         fields

@@ -5,8 +5,6 @@ use crate::names::{self, Ladder, Style};
 /// The keys of a declaration that shape its types. It holds no tokens, so threads can share it.
 #[derive(Debug, Default)]
 pub struct TypeOptions {
-    /// Whether schemas of one shape become one Rust type.
-    pub(crate) unify: bool,
     /// In the order of the declaration's `formats`.
     pub(crate) formats: Vec<Format>,
 }
@@ -21,13 +19,12 @@ pub(crate) struct Format {
 }
 
 impl TypeOptions {
-    pub(crate) fn new(unify: bool, formats: Vec<String>) -> Self {
+    pub(crate) fn new(formats: Vec<String>) -> Self {
         let ladders = formats.iter().map(|it| Ladder::new(it, Style::Type));
         let stems = names::allocate(&Vec::from_iter(ladders));
         let formats = formats.into_iter().zip(stems);
         let formats = formats.map(|(name, stem)| Format { name, stem });
         Self {
-            unify,
             formats: formats.collect(),
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::{Def, Field, Kind, Literal, Shape, Struct, UNKNOWN_VARIANT, Union, kind_of};
+use super::model::{Def, Field, Kind, Literal, Shape, Struct, UNKNOWN_VARIANT, Union, kind_of};
 use crate::names::{self, Ladder, Style};
 
 pub(super) fn label_arms(defs: &mut [Def]) {

@@ -3,11 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::formatted;
-use super::guide::Outside;
+use super::outside::Outside;
+use super::pretty::formatted;
 use crate::emit::MAX_CHECKED;
-use crate::names::{self, Setters, ident};
+use crate::names::ident;
 use crate::schema::{DefId, Field, Kind, Shape, Side};
+use crate::spelling::{self, Setters};
 
 /// An example that needs more values than this uses `with_json` in their place.
 const MAX_VALUES: usize = MAX_CHECKED;
@@ -87,11 +88,11 @@ impl Writer<'_> {
         let name = quote!(#module::#name);
         let literals = match &plan.model.defs[id].kind {
             Kind::Struct(it) => {
-                let fields = it.fields.iter().zip(names::builder_setters(&it.fields));
+                let fields = it.fields.iter().zip(spelling::builder_setters(&it.fields));
                 let given = fields.filter(|(field, _)| field.is_needed());
                 let setters = given.map(|(field, names)| self.setter(field, &names));
                 let setters = setters.collect::<Option<TokenStream>>()?;
-                let start = names::builder_start(&it.fields, Side::Input);
+                let start = spelling::builder_start(&it.fields, Side::Input);
                 return Some(quote!(#name::#start() #setters.build()));
             }
             Kind::Enum(it) => &it.values,

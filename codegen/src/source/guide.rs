@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use mcp_bindgen_manifest::Manifest;
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::example::example;
-use super::type_text;
+use super::outside::Outside;
+use super::pretty::type_text;
 use crate::declaration::Declaration;
 use crate::plan::Plan;
 use crate::schema::{Kind, Shape, Side};
@@ -53,15 +54,6 @@ pub struct ArgumentGuide {
     pub nullable: bool,
     /// The server's own text, unescaped.
     pub description: Option<String>,
-}
-
-/// A tool's types, as seen from the user's code.
-pub(super) struct Outside<'a> {
-    pub(super) plan: &'a Plan<'a>,
-    pub(super) runtime: &'a TokenStream,
-    pub(super) module: TokenStream,
-    /// The type behind each name that generated code has for a format.
-    formats: &'a HashMap<Ident, TokenStream>,
 }
 
 impl Declaration {
@@ -145,35 +137,4 @@ fn places<'a>(plan: &'a Plan) -> Vec<(String, &'a Shape)> {
         }
     }
     places
-}
-
-impl Outside<'_> {
-    fn text(&self, shape: &Shape, side: Side) -> String {
-        type_text(&self.qualify(self.plan.types.spell(shape, side)))
-    }
-
-    /// Rewrites a type that was written for the inside of the tool's module.
-    fn qualify(&self, tokens: TokenStream) -> TokenStream {
-        let mut is_path_start = true;
-        let qualify = |token: TokenTree| {
-            let starts_path = std::mem::replace(
-                &mut is_path_start,
-                !matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'),
-            );
-            let mut own = self.plan.types.names.values().map(|names| &names[0]);
-            let module = &self.module;
-            match token {
-                TokenTree::Ident(it) if it == "__rt" => self.runtime.clone(),
-                TokenTree::Ident(it) if self.formats.contains_key(&it) => self.formats[&it].clone(),
-                TokenTree::Ident(it) if starts_path && own.any(|own| it == own) => {
-                    quote!(#module::#it)
-                }
-                TokenTree::Group(it) => {
-                    TokenTree::from(Group::new(it.delimiter(), self.qualify(it.stream()))).into()
-                }
-                other => other.into(),
-            }
-        };
-        tokens.into_iter().map(qualify).collect()
-    }
 }

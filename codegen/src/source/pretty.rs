@@ -1,11 +1,31 @@
 //! Lays generated code out as a person would.
 
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, ExprLit, Lit, Meta, parse_quote};
 
 pub(super) fn print(mut file: syn::File) -> String {
     SplitDocs.visit_file_mut(&mut file);
     spaced(&prettyplease::unparse(&file))
+}
+
+/// Formats `tokens` inside a wrapper that makes them an item, and takes the wrapper off again.
+pub(super) fn formatted(item: TokenStream, prefix: &str, suffix: &str) -> String {
+    let file = syn::parse2(item).map(|file| prettyplease::unparse(&file));
+    let text = file.unwrap_or_default();
+    let text = text.trim().strip_prefix(prefix).unwrap_or_default();
+    text.strip_suffix(suffix).unwrap_or(text).to_owned()
+}
+
+/// A type on one line.
+pub(super) fn type_text(rust: &TokenStream) -> String {
+    let text = formatted(quote!(type T = #rust;), "type T = ", ";");
+    let text: String = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    text.replace("< ", "<")
+        .replace(", >", ">")
+        .replace("( ", "(")
+        .replace(", )", ",)")
 }
 
 /// Gives each line of a doc an attribute of its own, which prettyplease writes as `///`.

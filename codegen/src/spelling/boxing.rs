@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use crate::schema::{Def, DefId, Kind, Shape};
 
 /// For a named type, an optional or a tuple: the shapes directly inside it that close a cycle.
+#[derive(Default)]
 pub(super) struct Boxes(HashMap<Shape, Vec<Shape>>);
 
 impl Boxes {

@@ -1,17 +1,22 @@
-//! Writes a [`Shape`] as a Rust type, with the names that one module has.
+//! Names a model's types and setters, and writes a [`Shape`] as a Rust type with those names.
 
 mod boxing;
+mod setters;
+mod type_names;
 
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::names::{self, TypeNames};
+use crate::names;
 use crate::schema::{DefId, Model, Shape, Side};
 use boxing::Boxes;
+pub(crate) use setters::{Setters, builder_setters, builder_start, setters, struct_setters};
+pub(crate) use type_names::{TypeNames, type_names};
 
 /// The Rust types of one module.
+#[derive(Default)]
 pub(crate) struct Types {
     pub(crate) names: TypeNames,
     /// All those names and aliases.

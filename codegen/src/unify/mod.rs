@@ -1,4 +1,4 @@
-//! `unify_types`: merges the types of all of a server's tools that have one shape.
+//! Gathers the types of all of a server's tools, and merges those that have one shape.
 //!
 //! `shapes` finds which those are, `names` names the merged types, and `conversions` finds the
 //! outputs that can stand in for an input.
@@ -10,30 +10,36 @@ mod shapes;
 use std::collections::HashMap;
 
 use conversions::Conversions;
+use shapes::ToolType;
 
 use crate::plan::Plan;
 use crate::schema::{Def, DefId, Kind, Model, Shape};
 use crate::spelling::Types;
-
-/// A type of one tool: the tool's place among the plans, and the type's id in its model.
-type Origin = (usize, DefId);
 
 /// The types of a whole server, as one model that has no arguments or output of its own.
 pub(crate) struct Unified {
     pub(crate) model: Model,
     pub(crate) types: Types,
     pub(crate) conversions: Conversions,
-    merged: HashMap<Origin, DefId>,
+    merged: HashMap<ToolType, DefId>,
 }
 
 impl Unified {
-    pub(crate) fn new(plans: &[Plan]) -> Self {
-        let groups = shapes::groups(plans);
+    pub(crate) fn new(plans: &[Plan], merges_shapes: bool) -> Self {
+        let tools = plans.iter().enumerate();
+        let all = tools.flat_map(|(tool, it)| it.types.names.keys().map(move |id| (tool, *id)));
+        let groups = match merges_shapes {
+            true => shapes::groups(plans, all.collect()),
+            false => all.map(|it| vec![it]).collect(),
+        };
         let members = groups.iter().enumerate();
         let members = members.flat_map(|(id, group)| group.iter().map(move |it| (*it, id)));
         let merged: HashMap<_, _> = members.collect();
         let defs = groups.iter().map(|group| merge(plans, group, &merged));
-        let mut model = Model::of_unified(defs.collect());
+        let mut model = Model {
+            defs: defs.collect(),
+            ..Model::default()
+        };
         let conversions = Conversions::new(&model);
         for (_, input) in conversions.pairs() {
             if let Kind::Union(union) = &mut model.defs[input].kind {
@@ -55,7 +61,7 @@ impl Unified {
 }
 
 /// One type that does for all of `group`, with the wording of the first.
-fn merge(plans: &[Plan], group: &[Origin], merged: &HashMap<Origin, DefId>) -> Def {
+fn merge(plans: &[Plan], group: &[ToolType], merged: &HashMap<ToolType, DefId>) -> Def {
     let members = group.iter().map(|&(tool, id)| &plans[tool].model.defs[id]);
     let (tool, id) = group[0];
     let mut def = plans[tool].model.defs[id].clone();

@@ -1,22 +1,23 @@
 //! Names the merged types.
 
-use super::Origin;
-use crate::names::{self, Ladder, Style, TypeNames};
+use super::shapes::ToolType;
+use crate::names::{self, Ladder, Style};
 use crate::plan::Plan;
 use crate::schema::Side;
+use crate::spelling::TypeNames;
 
 /// Names that say nothing away from their tool.
 const VAGUE: [&str; 5] = ["Output", "OutputItem", "OutputValue", "Item", "Value"];
 
 /// A definition's name if the server gave one, and else what a tool calls the type. Where two
 /// types want one name, both add their side, and then their tool.
-pub(super) fn merged_names(plans: &[Plan], groups: &[Vec<Origin>]) -> TypeNames {
+pub(super) fn merged_names(plans: &[Plan], groups: &[Vec<ToolType>]) -> TypeNames {
     let ladders = groups.iter().filter_map(|group| ladder(plans, group));
     let names = names::allocate(&Vec::from_iter(ladders));
     names.into_iter().map(|it| vec![it]).enumerate().collect()
 }
 
-fn ladder(plans: &[Plan], group: &[Origin]) -> Option<Ladder> {
+fn ladder(plans: &[Plan], group: &[ToolType]) -> Option<Ladder> {
     let candidates = group.iter().map(|&(tool, id)| {
         let (plan, def) = (&plans[tool], &plans[tool].model.defs[id]);
         let own = &plan.types.names[&id][0];

@@ -6,17 +6,16 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::Origin;
 use crate::plan::Plan;
 use crate::schema::{Def, DefId, Kind, Shape, Side};
 
+/// A type of one tool: the tool's place among the plans, and the type's id in its model.
+pub(super) type ToolType = (usize, DefId);
+
 /// In the order of each group's first member.
-pub(super) fn groups(plans: &[Plan]) -> Vec<Vec<Origin>> {
-    let tools = plans.iter().enumerate();
-    let origins = tools.flat_map(|(tool, plan)| plan.types.names.keys().map(move |id| (tool, *id)));
-    let origins: Vec<Origin> = origins.collect();
-    let places: HashMap<Origin, usize> = origins.iter().copied().zip(0..).collect();
-    let outlines = origins.iter().map(|&(tool, id)| {
+pub(super) fn groups(plans: &[Plan], all: Vec<ToolType>) -> Vec<Vec<ToolType>> {
+    let places: HashMap<ToolType, usize> = all.iter().copied().zip(0..).collect();
+    let outlines = all.iter().map(|&(tool, id)| {
         let (outline, inside) = outline(&plans[tool].model.defs[id]);
         let inside = inside.into_iter().map(|id| places[&(tool, id)]);
         (outline, Vec::from_iter(inside))
@@ -32,8 +31,8 @@ pub(super) fn groups(plans: &[Plan]) -> Vec<Vec<Origin>> {
         (labels, count) = (split, split_count);
     }
     let mut groups = vec![Vec::new(); count];
-    for (origin, label) in origins.into_iter().zip(labels) {
-        groups[label].push(origin);
+    for (member, label) in all.into_iter().zip(labels) {
+        groups[label].push(member);
     }
     groups
 }

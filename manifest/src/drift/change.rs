@@ -61,20 +61,6 @@ pub struct Change {
 }
 
 impl Change {
-    /// One that is found outside the schemas, in the code that is generated from them.
-    #[doc(hidden)]
-    pub fn breaking(tool: &str, path: &str, summary: &str, before: Value, after: Value) -> Self {
-        Self {
-            tool: Some(tool.into()),
-            path: path.into(),
-            summary: summary.into(),
-            before: Some(before),
-            after: Some(after),
-            verdict: Verdict::Breaking,
-            reach: Reach::Types,
-        }
-    }
-
     /// For a change that breaks a program only because of what its declaration says.
     #[doc(hidden)]
     pub fn set_breaking(&mut self) {

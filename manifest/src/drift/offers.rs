@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 
-use super::{Notes, Verdict, json};
+use super::changes::Changes;
+use super::{Verdict, json};
 use crate::{Manifest, Prompt, PromptArgument, ResourceTemplate, UriTemplate};
 
-impl Notes {
+impl Changes {
     /// A list that either side did not record cannot be compared, and is no change.
     pub(super) fn offers(&mut self, old: &Manifest, new: &Manifest) {
         if let (Some(before), Some(after)) = (old.prompts(), new.prompts()) {

@@ -21,12 +21,6 @@ impl ToolSpec {
         }
     }
 
-    /// It has `readOnlyHint`.
-    pub const fn read_only(mut self) -> Self {
-        self.hints[0] = Some(true);
-        self
-    }
-
     /// It has these hints.
     pub const fn hints(
         mut self,

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::Connection;
 use crate::call::ToolSpec;
-use crate::protocol::{Arguments, List, meta};
+use crate::protocol::{Arguments, List, encode, meta};
 use crate::request::CALL_TOOL;
 use crate::results::entries;
 use crate::service::CallPlan;
@@ -29,7 +29,7 @@ impl Connection {
     /// Calls a tool by name. `arguments` must serialise to an object, or to null for none.
     pub fn call(&self, tool: impl Into<String>, arguments: impl Serialize) -> Call<Reply> {
         let name = Some(tool.into().into());
-        let arguments = object("arguments", serde_json::to_value(arguments));
+        let arguments = object("arguments", encode(&arguments));
         self.send(arguments, |it| Request::new(CALL_TOOL.into(), name, it))
     }
 
@@ -83,7 +83,7 @@ impl Connection {
     /// any other value is sent as its JSON, and a null is left out.
     pub fn prompt(&self, name: impl Into<String>, arguments: impl Serialize) -> Call<PromptResult> {
         let name = Some(name.into().into());
-        let arguments = object("arguments", serde_json::to_value(arguments));
+        let arguments = object("arguments", encode(&arguments));
         let call = self.send(arguments, |mut arguments| {
             arguments.retain(|_, value| !value.is_null());
             for value in arguments.values_mut().filter(|value| !value.is_string()) {
@@ -110,7 +110,7 @@ impl Connection {
     /// `params` must serialise to an object, or to null for none. The keys of its `_meta` that the
     /// connection sets itself are replaced.
     pub fn request(&self, method: impl Into<String>, params: impl Serialize) -> Call<Reply> {
-        let params = object("parameters", serde_json::to_value(params));
+        let params = object("parameters", encode(&params));
         self.send(params, |params| any_request(method.into(), params))
     }
 
@@ -165,6 +165,6 @@ fn object(what: &str, json: serde_json::Result<Value>) -> Result<Map<String, Val
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(Value::Null) => Ok(Map::new()),
         Ok(_) => Err(format!("the {what} must be a JSON object")),
-        Err(error) => Err(format!("the {what} are not JSON: {error}")),
+        Err(error) => Err(format!("the {what} cannot be sent: {error}")),
     }
 }

@@ -12,6 +12,7 @@
 //! ```
 
 mod arguments;
+mod encode;
 mod envelope;
 mod error;
 pub mod header;
@@ -20,6 +21,7 @@ mod message;
 mod repair;
 
 pub(crate) use arguments::Arguments;
+pub(crate) use encode::{encode, not_finite, widen};
 pub(crate) use envelope::integer;
 pub use error::RpcError;
 #[cfg(any(feature = "stdio", feature = "http"))]

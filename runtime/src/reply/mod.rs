@@ -22,6 +22,7 @@ pub(crate) use message::RawHead;
 pub use result::Reply;
 pub(crate) use result::{AnsweredCall, unreadable};
 pub(crate) use standard::with_camel_case;
+pub(crate) use tokens::rounded_integers;
 pub(crate) use unwrap::Boxing;
 
 /// The search for a tool's output, for the command, whose types are known only at run time.

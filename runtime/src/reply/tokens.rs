@@ -73,7 +73,7 @@ impl<'a> RoundedIntegers<'a> {
 }
 
 /// The floats that `serde_json` gives for those integers in `json` whose digits it loses.
-pub(super) fn rounded_integers(json: &str) -> Vec<f64> {
+pub(crate) fn rounded_integers(json: &str) -> Vec<f64> {
     if !has_long_run_of_digits(json.as_bytes()) {
         return Vec::new();
     }

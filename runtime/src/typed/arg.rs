@@ -9,8 +9,7 @@ use serde_json::{Map, Value};
 
 use super::number::{Integer, Number};
 use super::object::Object;
-use super::order::KeyOrder;
-use super::unsendable::path_text;
+use super::order::{KeyOrder, refuse};
 
 /// A value that a setter takes for an argument of type `T`.
 ///
@@ -44,6 +43,46 @@ pub trait Arg<T> {
         Self: Sized,
     {
         (self.into_arg(), KeyOrder::default())
+    }
+}
+
+#[doc(hidden)]
+impl KeyOrder {
+    /// Converts the value of `key`, and keeps its place and the order inside it.
+    pub fn convert<T>(&mut self, key: &str, value: impl Arg<T>) -> T {
+        let (value, inner) = Self::watch(|| value.into_ordered());
+        self.nest(key, inner);
+        value
+    }
+
+    /// The same, where `None` takes no place.
+    pub fn convert_some<T>(&mut self, key: &str, value: impl Arg<Option<T>>) -> Option<T> {
+        let (value, inner) = Self::watch(|| value.into_ordered());
+        value.inspect(|_| self.nest(key, inner))
+    }
+
+    /// The same, for a key that the schema does not name.
+    pub fn insert<T>(
+        &mut self,
+        rest: &mut BTreeMap<String, T>,
+        key: impl Arg<String>,
+        value: impl Arg<T>,
+    ) {
+        let (key, value) = self.convert_entry(key, value);
+        rest.insert(key, value);
+    }
+
+    pub(super) fn convert_entry<T>(
+        &mut self,
+        key: impl Arg<String>,
+        value: impl Arg<T>,
+    ) -> (String, T) {
+        let ((key, value), inner) = Self::watch(|| {
+            let (value, inner) = value.into_ordered();
+            ((key.into_arg(), value), inner)
+        });
+        self.nest(&key, inner);
+        (key, value)
     }
 }
 
@@ -123,7 +162,10 @@ impl<T: From<String>> Arg<T> for Arc<str> {
 #[diagnostic::do_not_recommend]
 impl<T: From<String>> Arg<T> for &Path {
     fn into_arg(self) -> T {
-        path_text(self).into()
+        if self.to_str().is_none() {
+            refuse(format!("the path {self:?} is not UTF-8"));
+        }
+        self.to_string_lossy().into_owned().into()
     }
 }
 

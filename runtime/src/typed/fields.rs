@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::de::{self, DeserializeOwned};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde::{Deserializer, Serialize, Serializer, ser};
 use serde_json::{Map, Value};
 
 use super::object::read_object;
 use super::order::KeyOrder;
+use crate::protocol::encode;
 
 /// Collects the fields of an input struct that are set.
 #[derive(Debug, Default)]
@@ -19,7 +20,7 @@ pub struct Writer {
 impl Writer {
     /// Adds a field.
     pub fn required(&mut self, key: &str, value: &impl Serialize) {
-        match serde_json::to_value(value) {
+        match encode(value) {
             Ok(value) => drop(self.fields.insert(key.into(), value)),
             Err(error) => self.fault = Some(inside(key, &error)),
         }
@@ -39,17 +40,13 @@ impl Writer {
         }
     }
 
-    /// Puts the keys in the order in which they were given.
-    pub fn sort(&mut self, order: &KeyOrder) {
-        order.apply_to_entries(&mut self.fields);
-    }
-
-    /// Writes the object.
-    pub fn finish<S: Serializer>(self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.fault {
-            None => self.fields.serialize(serializer),
-            Some(fault) => Err(ser::Error::custom(fault)),
+    /// Writes the object, with its keys in the order in which they were given.
+    pub fn finish<S: Serializer>(self, order: &KeyOrder, serializer: S) -> Result<S::Ok, S::Error> {
+        if let Some(fault) = self.fault {
+            return Err(ser::Error::custom(fault));
         }
+        let json = order.apply(self.fields.into());
+        json.map_err(ser::Error::custom)?.serialize(serializer)
     }
 }
 

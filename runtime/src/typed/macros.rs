@@ -67,26 +67,24 @@ macro_rules! __from_arm {
 }
 
 /// serde for an input struct, from its required fields and its optional ones. It compiles several
-/// times faster than the derives. After `;` is the field that has the order of its keys.
+/// times faster than the derives. `$order` is the field that has the order of its keys.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __input_struct {
     (
-        $name:ident [$($required:ident = $required_key:literal),*]
-        [$($optional:ident = $optional_key:literal),*] $($extra:ident)? $(; $order:ident)?
+        $name:ident $order:ident [$($required:ident = $required_key:literal),*]
+        [$($optional:ident = $optional_key:literal),*] $($extra:ident)?
     ) => {
         impl $crate::__private::Serialize for $name {
             fn serialize<__S: $crate::__private::Serializer>(
                 &self,
                 serializer: __S,
             ) -> ::std::result::Result<__S::Ok, __S::Error> {
-                #[allow(unused_mut)]
                 let mut writer = $crate::__private::Writer::default();
                 $(writer.required($required_key, &self.$required);)*
                 $(writer.optional($optional_key, &self.$optional);)*
                 $(writer.rest(&self.$extra);)?
-                $(writer.sort(&self.$order);)?
-                writer.finish(serializer)
+                writer.finish(&self.$order, serializer)
             }
         }
 
@@ -102,7 +100,7 @@ macro_rules! __input_struct {
                         },)*
                         $($optional: _reader.optional($optional_key),)*
                         $($extra: _reader.rest(),)?
-                        $($order: _reader.order(),)?
+                        $order: _reader.order(),
                     })
                 })
             }
@@ -379,13 +377,13 @@ macro_rules! __builder_traits {
     ($($module:ident),*) => {$(
         impl<_S> ::std::clone::Clone for $module::Builder<_S> {
             fn clone(&self) -> Self {
-                Self { request: self.request.clone() }
+                Self(self.0.clone())
             }
         }
 
         impl<_S> ::std::fmt::Debug for $module::Builder<_S> {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
-                self.request.fmt(f)
+                self.0.fmt(f)
             }
         }
 
@@ -394,7 +392,7 @@ macro_rules! __builder_traits {
                 &self,
                 serializer: __S,
             ) -> ::std::result::Result<__S::Ok, __S::Error> {
-                self.request.serialize(serializer)
+                self.0.serialize(serializer)
             }
         }
     )*};
@@ -425,7 +423,7 @@ macro_rules! __mockable {
     ($($tool:ident)*) => {$(
         impl<_S> $crate::__private::ToolBuilder<$tool::Output> for $tool::Builder<_S> {
             fn tool(&self) -> $crate::__private::ToolSpec {
-                self.request.tool()
+                self.0.tool()
             }
         }
     )*};

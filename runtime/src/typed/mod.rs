@@ -3,21 +3,19 @@
 //! All that need not differ between tools lives here, so that it is compiled once.
 
 mod arg;
+mod draft;
 mod fields;
-mod finite;
 mod macros;
 mod number;
 mod object;
 mod order;
 mod output;
-mod request;
 mod struct_builder;
 mod text;
 mod union;
-mod unsendable;
 
 #[cfg(feature = "mock")]
-pub(crate) use request::write_whole_floats_as_integers;
+pub(crate) use draft::write_whole_floats_as_integers;
 
 use crate::Connection;
 
@@ -43,28 +41,31 @@ pub trait Bindings: Clone + Send + Sync + 'static {
 pub(crate) mod public {
     pub use super::Bindings;
     pub use super::arg::Arg;
+    pub use super::draft::ReadyBuilder;
     pub use super::number::{Integer, Number};
     pub use super::object::Object;
-    pub use super::request::ReadyBuilder;
+    pub use super::order::KeyOrder;
     pub use super::text::ParseEnumError;
 }
 
 pub(crate) mod private {
+    pub use std::future::Future;
+    pub use std::pin::Pin;
+    pub use std::task::{Context, Poll};
+
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub use super::arg::{Entries, List};
+    pub use super::draft::{Draft, Outcome, Set, ToolBuilder, Unset};
     pub use super::fields::{Reader, Writer};
-    pub use super::order::KeyOrder;
     pub use super::output::{
         FieldSink, FieldSource, Layout, OutputStruct, read_output, was_read, write_output,
     };
     pub use super::public::*;
-    pub use super::request::{Request, Set, ToolBuilder, Unset};
     pub use super::struct_builder::check_format;
     pub use super::struct_builder::{Fields, Flags, NoneSet};
-    pub use super::text::{deserialize_text, parse_text, write_word};
+    pub use super::text::{deserialize_text, format_text, parse_text, write_word};
     pub use super::union::{Arm, Form, Union, arm};
-    pub use super::unsendable::format_text;
     pub use crate::server::DeclaredServer;
     pub use crate::{
         __argument as argument, __builder_traits as builder_traits, __builders as builders,

@@ -5,6 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::Value;
 
+use super::order::refuse;
+use crate::protocol::{not_finite, widen};
+
 /// Above this, a float no longer says which integer was meant.
 const LARGEST_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
 
@@ -14,7 +17,7 @@ pub struct Integer(i128);
 
 /// A `number` argument: an [`Integer`] or a float. Setters take plain integers and floats.
 ///
-/// A whole float is sent as an integer. NaN and the infinities fail the call unsent.
+/// A whole float below 2^53 is sent as an integer. NaN and the infinities fail the call unsent.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Number(Exact);
 
@@ -39,15 +42,15 @@ impl Integer {
         self.as_i64().is_some() || self.as_u64().is_some()
     }
 
-    /// The float's value, if it is whole and within 64 bits.
+    /// The integer that the float stands for, if it stands for just one. `-0.0` keeps its sign.
     pub(super) fn exactly(float: f64) -> Option<Self> {
-        let fits = (i64::MIN as f64..u64::MAX as f64).contains(&float);
-        (fits && float.fract() == 0.0).then_some(Self(float as i128))
+        let is_whole = (float as i64 as f64).to_bits() == float.to_bits();
+        (is_whole && float.abs() < LARGEST_EXACT_FLOAT).then_some(Self(float as i128))
     }
 }
 
 impl Number {
-    /// The value, if it is whole and within 64 bits.
+    /// The value, if it is sent as an integer.
     pub fn as_integer(self) -> Option<Integer> {
         match self.0 {
             Exact::Whole(integer) => Some(integer),
@@ -95,9 +98,9 @@ impl From<f64> for Number {
 }
 
 impl From<f32> for Number {
-    /// By way of its digits: widening `0.1_f32` would give 0.10000000149011612.
+    /// By way of its digits, so that `0.1_f32` is 0.1.
     fn from(float: f32) -> Self {
-        Self::from(float.to_string().parse().unwrap_or(f64::from(float)))
+        widen(float).into()
     }
 }
 
@@ -111,11 +114,15 @@ impl From<Integer> for Value {
 }
 
 impl From<Number> for Value {
-    /// As in `json!`, a number that is not finite becomes null.
+    /// A number that is not finite becomes null, as an `f64` does. In a setter it fails the call unsent.
     fn from(number: Number) -> Self {
         match number.0 {
             Exact::Whole(integer) => integer.into(),
-            Exact::Float(float) => float.into(),
+            Exact::Float(float) if float.is_finite() => float.into(),
+            Exact::Float(float) => {
+                refuse(not_finite(float));
+                Value::Null
+            }
         }
     }
 }
@@ -134,7 +141,7 @@ impl Serialize for Number {
         match self.0 {
             Exact::Whole(integer) => integer.serialize(serializer),
             Exact::Float(float) if float.is_finite() => serializer.serialize_f64(float),
-            Exact::Float(float) => Err(ser::Error::custom(super::finite::refusal(float))),
+            Exact::Float(float) => Err(ser::Error::custom(not_finite(float))),
         }
     }
 }
@@ -156,7 +163,7 @@ impl<'de> Deserialize<'de> for Integer {
         let number = serde_json::Number::deserialize(deserializer)?;
         // An integer past 64 bits comes as a float, which may have rounded it back into range.
         let float = number.as_f64().unwrap_or(f64::INFINITY);
-        let whole = Self::exactly(float).filter(|_| float.abs() < LARGEST_EXACT_FLOAT);
+        let whole = Self::exactly(float).or((float == 0.0).then_some(Self(0)));
         let misfit = || de::Error::invalid_value(de::Unexpected::Float(float), &"a 64-bit integer");
         number
             .as_i128()

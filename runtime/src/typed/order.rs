@@ -1,22 +1,47 @@
-//! The order in which the keys of objects were given.
+//! What a converted value cannot hold itself: the order of its keys, or why it cannot be sent.
 //!
-//! A `BTreeMap` and a struct both forget it, and it can carry meaning, as in a sort specification.
-//! So it travels beside the value, and is put back when that becomes JSON.
+//! A `BTreeMap` and a struct both forget the order, and it can carry meaning, as in a sort
+//! specification. So it travels beside the value, and is put back when that becomes JSON.
 
+use std::cell::Cell;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
-use serde::{Serialize, Serializer, ser};
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde::ser::Error as _;
+use serde_json::{Error, Map, Value};
 
-use super::arg::Arg;
+use crate::protocol::encode;
 
-/// A value's objects and lists, with nothing in them but their keys. Null leaves a part as it is.
+thread_local! {
+    /// Why the conversion that is running failed. `Arg` has no error, and a user's impl may call ours.
+    static REFUSAL: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+/// Fails the call that gets the value which a setter is converting.
+pub(super) fn refuse(reason: String) {
+    REFUSAL.set(Some(reason));
+}
+
+/// The order in which the keys of an input struct were given, at every depth.
 ///
-/// All are equal, so that two structs with equal fields are.
+/// Builders and setters keep it. With the default, required fields are sent before optional ones,
+/// each alphabetically. All are equal, so that two structs with equal fields are.
+// It holds the value's objects and lists with only their keys. A string is why a value was refused.
 #[derive(Clone, Default)]
 pub struct KeyOrder(Value);
 
 impl KeyOrder {
+    /// Runs a setter's conversion, and keeps its refusal in place of its order.
+    pub(super) fn watch<T>(convert: impl FnOnce() -> (T, Self)) -> (T, Self) {
+        let outer = REFUSAL.take();
+        let (value, order) = convert();
+        match REFUSAL.replace(outer) {
+            Some(reason) => (value, Self(reason.into())),
+            None => (value, order),
+        }
+    }
+
     /// The order that this JSON has.
     fn of(value: &Value) -> Self {
         match value {
@@ -47,53 +72,50 @@ impl KeyOrder {
     }
 
     /// Puts `key` last, unless it has a place already.
+    #[doc(hidden)]
     pub fn push(&mut self, key: &str) {
         self.0[key] = Value::Null;
     }
 
-    /// Converts the value of `key`, and keeps its place and the order inside it.
-    pub fn convert<T>(&mut self, key: &str, value: impl Arg<T>) -> T {
-        let (value, inner) = value.into_ordered();
+    /// Puts `key` last unless it has a place, and keeps the order inside its value.
+    pub(super) fn nest(&mut self, key: &str, inner: Self) {
         self.0[key] = inner.0;
-        value
     }
 
-    /// The same, where `None` takes no place.
-    pub fn convert_some<T>(&mut self, key: &str, value: impl Arg<Option<T>>) -> Option<T> {
-        let (value, inner) = value.into_ordered();
-        value.inspect(|_| self.0[key] = inner.0)
+    /// The JSON of the value that this came with.
+    pub(super) fn encode(&self, value: &impl Serialize) -> Result<Value, Error> {
+        self.apply(encode(value)?)
     }
 
-    pub(super) fn apply_to_entries(&self, entries: &mut Map<String, Value>) {
-        if let Value::Object(order) = &self.0 {
-            reorder_entries(order, entries);
-        }
-    }
-}
-
-fn reorder(order: &Value, value: &mut Value) {
-    match (order, value) {
-        (Value::Array(order), Value::Array(items)) => {
-            for (order, item) in order.iter().zip(items) {
-                reorder(order, item);
-            }
-        }
-        (Value::Object(order), Value::Object(entries)) => reorder_entries(order, entries),
-        _ => {}
+    pub(super) fn apply(&self, mut json: Value) -> Result<Value, Error> {
+        reorder(&self.0, &mut json).map_err(Error::custom)?;
+        Ok(json)
     }
 }
 
 /// Keys that `order` lacks come last.
-fn reorder_entries(order: &Map<String, Value>, entries: &mut Map<String, Value>) {
-    let mut rest = std::mem::take(entries);
-    for (key, order) in order {
-        if let Some(value) = rest.get_mut(key) {
-            reorder(order, value);
-            entries.insert(key.clone(), value.take());
+fn reorder(order: &Value, value: &mut Value) -> Result<(), String> {
+    match (order, value) {
+        (Value::String(reason), _) => return Err(reason.clone()),
+        (Value::Array(order), Value::Array(items)) => {
+            for (order, item) in order.iter().zip(items) {
+                reorder(order, item)?;
+            }
         }
+        (Value::Object(order), Value::Object(entries)) => {
+            let mut rest = std::mem::take(entries);
+            for (key, order) in order {
+                if let Some(value) = rest.get_mut(key) {
+                    reorder(order, value).map_err(|reason| format!("in {key:?}: {reason}"))?;
+                    entries.insert(key.clone(), value.take());
+                }
+            }
+            rest.retain(|key, _| !order.contains_key(key));
+            entries.extend(rest);
+        }
+        _ => {}
     }
-    rest.retain(|key, _| !order.contains_key(key));
-    entries.extend(rest);
+    Ok(())
 }
 
 impl PartialEq for KeyOrder {
@@ -102,24 +124,15 @@ impl PartialEq for KeyOrder {
     }
 }
 
+impl Eq for KeyOrder {}
+
+impl Hash for KeyOrder {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
 impl fmt::Debug for KeyOrder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let keys = self.0.as_object().into_iter().flat_map(Map::keys);
         f.debug_list().entries(keys).finish()
-    }
-}
-
-/// Serialises a value with its keys in order.
-pub(super) struct Ordered<T>(pub(super) T, pub(super) KeyOrder);
-
-impl<T: Serialize> Serialize for Ordered<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(value, order) = self;
-        if order.0.is_null() {
-            return value.serialize(serializer);
-        }
-        let mut json = serde_json::to_value(value).map_err(ser::Error::custom)?;
-        reorder(&order.0, &mut json);
-        json.serialize(serializer)
     }
 }

@@ -13,8 +13,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::arg::Arg;
+use super::draft::{Set, Unset};
 use super::order::KeyOrder;
-use super::request::{Set, Unset};
 
 /// Says for each of eight required fields whether it is set.
 ///
@@ -58,8 +58,8 @@ pub fn check_format<T: FieldValue + fmt::Debug + PartialEq + Serialize + Deseria
 
 type Stored = Arc<dyn Any + Send + Sync>;
 
-/// The fields that are set so far. `State` is a tuple of [`Flags`].
-pub struct Fields<State>(Values, PhantomData<fn() -> State>);
+/// The fields that are set so far. `S` is a tuple of [`Flags`].
+pub struct Fields<S>(Values, PhantomData<fn() -> S>);
 
 #[derive(Clone, Default)]
 struct Values {
@@ -69,7 +69,7 @@ struct Values {
     order: KeyOrder,
 }
 
-impl<State> Fields<State> {
+impl<S> Fields<S> {
     /// One with no field set.
     #[allow(clippy::new_without_default, reason = "only generated code calls it")]
     pub fn new() -> Self {
@@ -123,23 +123,20 @@ impl<State> Fields<State> {
         }
     }
 
-    /// Adds a key that the schema does not name.
+    /// Adds a key that the schema does not name to an output.
     pub fn put_extra(mut self, key: impl Arg<String>, value: impl FieldValue) -> Self {
-        let key = key.into_arg();
-        self.0.order.push(&key);
-        self.0.others.insert(key, Arc::new(value));
+        self.0.others.insert(key.into_arg(), Arc::new(value));
         self
     }
 
-    /// The same, with what the value converts to.
+    /// Adds such a key, with what the value converts to.
     pub fn set_extra<T: FieldValue>(mut self, key: impl Arg<String>, value: impl Arg<T>) -> Self {
-        let key = key.into_arg();
-        let value = self.0.order.convert(&key, value);
+        let (key, value) = self.0.order.convert_entry(key, value);
         self.0.others.insert(key, Arc::new(value));
         self
     }
 
-    /// A field that `State` says is set.
+    /// A field that `S` says is set.
     pub fn required<T: FieldValue>(&mut self, key: &'static str) -> T {
         self.optional(key).expect("`build` needs this field")
     }
@@ -170,13 +167,13 @@ fn typed<T: FieldValue>(value: Stored) -> T {
     Arc::unwrap_or_clone(value.downcast().expect("a setter stores its field's type"))
 }
 
-impl<State> Clone for Fields<State> {
+impl<S> Clone for Fields<S> {
     fn clone(&self) -> Self {
         Self(self.0.clone(), PhantomData)
     }
 }
 
-impl<State> fmt::Debug for Fields<State> {
+impl<S> fmt::Debug for Fields<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.order.fmt(f)
     }

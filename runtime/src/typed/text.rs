@@ -1,11 +1,14 @@
-//! Reads generated enums of strings.
+//! Generated types that are strings on the wire.
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-use serde::Deserializer;
 use serde::de::{self, Visitor};
+use serde::{Deserializer, Serialize};
+use serde_json::Value;
+
+use super::order::refuse;
 
 /// Text that is none of the values of a generated enum.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,4 +62,15 @@ impl<T: FromStr<Err = ParseEnumError>> Visitor<'_> for Parse<T> {
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
         text.parse().map_err(E::custom)
     }
+}
+
+/// The string that a value of one of the declaration's `formats` serialises as.
+pub fn format_text<T: Serialize>(value: &T) -> String {
+    let name = std::any::type_name::<T>();
+    match serde_json::to_value(value) {
+        Ok(Value::String(text)) => return text,
+        Ok(_) => refuse(format!("`{name}` does not serialise as a string")),
+        Err(error) => refuse(format!("`{name}` does not serialise: {error}")),
+    }
+    String::new()
 }

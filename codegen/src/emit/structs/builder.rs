@@ -1,14 +1,14 @@
 //! `Type::builder()`. Each type parameter of a builder says which of eight required fields are set.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::{Member, Parts};
-use crate::emit::docs::{Docs, code};
-use crate::emit::parameter::{Parameter, field_docs, maybe_docs, null_docs};
+use super::parts::{Member, Parts};
+use crate::emit::docs::Docs;
 use crate::emit::required::Requirements;
-use crate::names::{self, Setters};
+use crate::emit::setters::{Builder, Parameter};
 use crate::schema::Side;
+use crate::spelling;
 
 /// How many fields the runtime's `Flags` has.
 const FLAGS: usize = 8;
@@ -20,14 +20,15 @@ pub(super) fn builder(
 ) -> (TokenStream, TokenStream) {
     let (named, start) = (
         parts.named,
-        names::builder_start(parts.fields, parts.named.side),
+        spelling::builder_start(parts.fields, parts.named.side),
     );
     if is_own_builder(parts) {
+        let default = named.types.prelude("Default");
         let functions = quote! {
             /// Starts with no field set. None is required, so this is its own builder.
             #[must_use]
             pub fn builder() -> Self {
-                Self::new()
+                #default::default()
             }
 
             /// Ends what `builder` started.
@@ -39,13 +40,18 @@ pub(super) fn builder(
         return (functions, TokenStream::new());
     }
     let (name, builder) = (&named.ident, named.types.builder_ident(named.id));
+    let setters = Builder {
+        name: builder.clone(),
+        types: named.types,
+        side: named.side,
+    };
     let needed = parts.fields.iter().filter(|it| it.is_needed()).count();
     let states = Vec::from_iter((0..needed.div_ceil(FLAGS)).map(|n| format_ident!("_S{n}")));
     let (mut methods, mut bounds) = (TokenStream::new(), Vec::new());
     for (member, names) in parts
         .members
         .iter()
-        .zip(names::builder_setters(parts.fields))
+        .zip(spelling::builder_setters(parts.fields))
     {
         let mut next = quote!(Self);
         if member.field.is_needed() {
@@ -56,9 +62,9 @@ pub(super) fn builder(
             bounds.push(quote!(#state::#is: #bound));
             next = quote!(#builder<#(#before,)* #state::#with #(, #after)*>);
         }
-        methods.extend(field_setters(member, &names, &builder, &next));
+        methods.extend(setters.setters(member.field, &names, &next));
     }
-    let (with_extra, build) = (with_extra(parts, &builder), build(parts));
+    let (with_extra, build) = (with_extra(parts), build(parts));
     let docs = Docs::default().own(format!("The fields of `{name}` that are set so far."));
     let fresh = states.iter().map(|_| quote!(__rt::NoneSet));
     let [fresh, declared, bounded] = [
@@ -70,7 +76,7 @@ pub(super) fn builder(
     let start = quote! {
         /// Sets the fields by name. `build` compiles once the required ones are set.
         pub fn #start() -> #builder #fresh {
-            #builder { fields: __rt::Fields::new() }
+            #builder(__rt::Fields::new())
         }
     };
     let builder = quote! {
@@ -78,9 +84,7 @@ pub(super) fn builder(
         #[derive(Clone)]
         #[allow(missing_debug_implementations)]
         #[must_use = "a builder does nothing until `.build()`"]
-        pub struct #builder #declared {
-            fields: __rt::Fields<(#(#states,)*)>,
-        }
+        pub struct #builder #declared(__rt::Fields<(#(#states,)*)>);
 
         impl #bounded #builder #declared {
             #methods
@@ -99,62 +103,14 @@ pub(super) fn builder(
 fn is_own_builder(parts: &Parts) -> bool {
     parts.named.side == Side::Input
         && parts.fields.iter().all(|field| !field.required)
-        && !names::struct_setters(parts.fields)
+        && !spelling::struct_setters(parts.fields)
             .iter()
             .any(|it| it.plain == "build" || it.plain == "builder")
 }
 
-/// `next` is the builder that setting the field leads to.
-fn field_setters(
-    member: &Member,
-    names: &Setters,
-    builder: &Ident,
-    next: &TokenStream,
-) -> TokenStream {
-    let (field, wire, name) = (member.field, &member.field.wire, &names.plain);
-    let parameter = member.parameter();
-    let (set, maybe) = parameter.methods();
-    let mut docs = match member.named.side {
-        Side::Input => field_docs(field),
-        Side::Output => Docs::default().own(format!("Sets {}.", code(wire))),
-    };
-    if field.is_needed() {
-        docs = docs.own("Required.");
-    }
-    let plain = parameter.plain();
-    let mut tokens = quote! {
-        #docs
-        pub fn #name(self, value: #plain) -> #next {
-            #builder { fields: self.fields.#set(#wire, value) }
-        }
-    };
-    if let Some(name) = &names.maybe {
-        let (docs, optional) = (maybe_docs(field), parameter.optional());
-        tokens.extend(quote! {
-            #docs
-            pub fn #name(self, value: #optional) -> Self {
-                #builder { fields: self.fields.#maybe(#wire, value) }
-            }
-        });
-    }
-    // An output does not tell null from absent.
-    let has_null = field.required || member.named.side == Side::Input;
-    if let Some(name) = names.null.as_ref().filter(|_| has_null) {
-        let docs = null_docs(field);
-        tokens.extend(quote! {
-            #docs
-            pub fn #name(self) -> #next {
-                #builder { fields: self.fields.null(#wire) }
-            }
-        });
-    }
-    tokens
-}
-
-fn with_extra(parts: &Parts, builder: &Ident) -> Option<TokenStream> {
+fn with_extra(parts: &Parts) -> Option<TokenStream> {
     let (named, (_, values)) = (parts.named, parts.extra.as_ref()?);
-    let mut parameter = Parameter::new(named.model, named.types, values, named.side);
-    parameter.is_exact = named.side == Side::Output && values.has_format();
+    let parameter = Parameter::new(named.types, values, named.side);
     let set = match parameter.is_exact {
         true => quote!(put_extra),
         false => quote!(set_extra),
@@ -163,7 +119,7 @@ fn with_extra(parts: &Parts, builder: &Ident) -> Option<TokenStream> {
     Some(quote! {
         /// Adds a key that the schema does not name.
         pub fn with_extra(self, key: impl __rt::Arg<#string>, value: #value) -> Self {
-            #builder { fields: self.fields.#set(key, value) }
+            Self(self.0.#set(key, value))
         }
     })
 }
@@ -173,8 +129,8 @@ fn build(parts: &Parts) -> TokenStream {
     let (name, order) = (&parts.named.ident, parts.order.as_slice());
     let extra = parts.extra_field().into_iter();
     let start = match parts.members.is_empty() && parts.extra.is_none() {
-        true => quote!(let _fields = self.fields;),
-        false => quote!(let mut _fields = self.fields;),
+        true => quote!(let _fields = self.0;),
+        false => quote!(let mut _fields = self.0;),
     };
     let idents = parts.members.iter().map(|member| &member.ident);
     let values = parts.members.iter().map(taken);

@@ -1,52 +1,20 @@
-//! Structs. Each has a `builder`, a positional `constructor`, and if it is an input, `setters`.
+//! Structs. Each has a `builder`, and an input also has setters for its `optional` fields.
 
 mod builder;
-mod constructor;
-mod setters;
+mod optional;
+mod parts;
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::named::Named;
-use super::parameter::{Parameter, field_docs};
 use super::required::Requirements;
-use crate::names::ident;
-use crate::schema::{Field, Kind, Shape, Side, Struct};
-use crate::spelling::RustType;
-
-/// A struct that is being declared.
-struct Parts<'a> {
-    named: &'a Named<'a>,
-    fields: &'a [Field],
-    members: Vec<Member<'a>>,
-    /// The field for the keys that the schema does not name, and the shape of their values.
-    extra: Option<(Ident, &'a Shape)>,
-    /// The private field that has the order in which an input's keys were given.
-    order: Option<Ident>,
-}
-
-struct Member<'a> {
-    named: &'a Named<'a>,
-    field: &'a Field,
-    ident: Ident,
-    rust: RustType,
-}
+use crate::schema::{Side, Struct};
+use parts::{Member, Parts};
 
 pub(super) fn declare(named: &Named, it: &Struct, requirements: &mut Requirements) -> TokenStream {
     let (docs, name, types) = (&named.docs, &named.ident, named.types);
-    let members = it.fields.iter().map(|field| Member {
-        named,
-        field,
-        ident: ident(&field.name),
-        rust: types.field(named.id, &field.shape, named.side),
-    });
-    let parts = Parts {
-        named,
-        fields: &it.fields,
-        members: members.collect(),
-        extra: it.free.as_ref().map(|free| (ident(it.extra_name()), free)),
-        order: named.model.keeps_key_order(named.id).then(order_field),
-    };
+    let parts = Parts::new(named, it);
     let fields = parts.members.iter().map(Member::declaration);
     let extra = parts.extra.as_ref().map(|(extra, values)| {
         let map = types.map_of(&types.spell(values, named.side));
@@ -56,13 +24,12 @@ pub(super) fn declare(named: &Named, it: &Struct, requirements: &mut Requirement
         }
     });
     let order = parts.order.as_slice();
-    let (new, default) = constructor::constructor(&parts);
+    let default = default(&parts);
     let (start, builder) = builder::builder(&parts, requirements);
     let (setters, serde) = match named.side {
-        Side::Input => (Some(setters::setters(&parts)), input_serde(&parts)),
+        Side::Input => (Some(optional::setters(&parts)), input_serde(&parts)),
         Side::Output => (None, output_serde(&parts)),
     };
-    let argument = named.argument();
     quote! {
         #docs
         #[derive(Clone, Debug, PartialEq)]
@@ -70,23 +37,42 @@ pub(super) fn declare(named: &Named, it: &Struct, requirements: &mut Requirement
         pub struct #name {
             #(#fields,)*
             #extra
-            #(#order: __rt::KeyOrder,)*
+            #(
+                /// The order in which the keys were given, and are sent.
+                pub #order: __rt::KeyOrder,
+            )*
         }
         impl #name {
             #start
-            #new
             #setters
         }
         #default
         #builder
         #serde
-        #argument
     }
 }
 
-/// No name from a server starts like this.
-pub(super) fn order_field() -> Ident {
-    ident("__order")
+/// `Default`, for a struct that needs nothing.
+fn default(parts: &Parts) -> Option<TokenStream> {
+    let initial = |member: &Member| {
+        let ident = &member.ident;
+        match (member.tag(), member.field.required) {
+            (Some(tag), true) => Some(quote!(#ident: #tag,)),
+            (Some(tag), false) => Some(quote!(#ident: Some(#tag),)),
+            (None, false) => Some(quote!(#ident: None,)),
+            (None, true) => None,
+        }
+    };
+    let fields: TokenStream = parts.members.iter().map(initial).collect::<Option<_>>()?;
+    let (name, default) = (&parts.named.ident, parts.named.types.prelude("Default"));
+    let own = parts.extra_field().into_iter().chain(&parts.order);
+    Some(quote! {
+        impl #default for #name {
+            fn default() -> Self {
+                Self { #fields #(#own: #default::default(),)* }
+            }
+        }
+    })
 }
 
 fn input_serde(parts: &Parts) -> TokenStream {
@@ -98,8 +84,8 @@ fn input_serde(parts: &Parts) -> TokenStream {
         quote!([#(#idents = #wires),*])
     };
     let (name, required, optional) = (&parts.named.ident, table(true), table(false));
-    let (extra, order) = (parts.extra_field(), parts.order.as_slice());
-    quote!(__rt::input_struct!(#name #required #optional #extra #(; #order)*);)
+    let (extra, order) = (parts.extra_field(), &parts.order);
+    quote!(__rt::input_struct!(#name #order #required #optional #extra);)
 }
 
 fn output_serde(parts: &Parts) -> TokenStream {
@@ -116,63 +102,4 @@ fn output_serde(parts: &Parts) -> TokenStream {
     let (name, count) = (&parts.named.ident, Literal::usize_unsuffixed(rows.len()));
     let extra = parts.extra_field();
     quote!(__rt::output_struct!(#name #count [#(#rows),*] [#(#required),*] #extra);)
-}
-
-impl Parts<'_> {
-    fn extra_field(&self) -> Option<&Ident> {
-        self.extra.as_ref().map(|(extra, _)| extra)
-    }
-}
-
-impl Member<'_> {
-    fn holds_null(&self) -> bool {
-        self.field.holds_null(self.named.side)
-    }
-
-    fn declaration(&self) -> TokenStream {
-        let (field, ident) = (self.field, &self.ident);
-        let wrappers = [
-            (self.rust.boxed, "Box"),
-            (self.holds_null(), "Option"),
-            (!field.required, "Option"),
-        ];
-        let wrappers = wrappers.iter().filter(|(wanted, _)| *wanted);
-        let rust = wrappers.fold(self.rust.tokens.clone(), |inner, (_, wrapper)| {
-            self.named.types.wrapped(wrapper, &inner)
-        });
-        let docs = field_docs(field);
-        quote!(#docs pub #ident: #rust)
-    }
-
-    fn parameter(&self) -> Parameter {
-        let Named { model, types, .. } = self.named;
-        Parameter::new(model, types, &self.field.shape, self.named.side)
-    }
-
-    /// The one value of a field that picks an arm of a union.
-    fn tag(&self) -> Option<TokenStream> {
-        let kind = self.named.model.kind(&self.field.shape);
-        let (true, Some(Kind::Enum(tag))) = (self.field.is_tag, kind) else {
-            return None;
-        };
-        let (rust, only) = (&self.rust.tokens, ident(&tag.values[0].name));
-        Some(quote!(#rust::#only))
-    }
-
-    fn boxed(&self, value: TokenStream) -> TokenStream {
-        if !self.rust.boxed {
-            return value;
-        }
-        let boxed = self.named.types.prelude("Box");
-        quote!(#boxed::new(#value))
-    }
-
-    /// The same, for an `Option` of the value.
-    fn boxed_inside(&self, option: TokenStream) -> TokenStream {
-        if !self.rust.boxed {
-            return option;
-        }
-        let boxed = self.named.types.prelude("Box");
-        quote!(#option.map(#boxed::new))
-    }
 }

@@ -7,17 +7,16 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::names::{self, TypeNames};
 use crate::plan::RESERVED;
 use crate::schema::{Def, Field, Kind, Model, Shape, Side, Struct, TypeOptions, UNKNOWN_VARIANT};
+use crate::spelling::{self, Setters, TypeNames};
 
+#[derive(Default)]
 pub(super) struct Surface {
     /// By path within the module.
     pub(super) items: BTreeMap<String, (Side, String)>,
-    /// The setter of each required argument, by its name on the wire.
-    pub(super) required: BTreeMap<String, String>,
-    /// By each name of a struct, the name that it is declared with and the parameters of its `new`.
-    pub(super) constructors: BTreeMap<String, (String, Vec<String>)>,
+    /// For the function that ends each builder, the setters that it needs, by their wire names.
+    pub(super) needs: BTreeMap<String, (Side, BTreeMap<String, String>)>,
 }
 
 impl Surface {
@@ -27,12 +26,8 @@ impl Surface {
         options: &TypeOptions,
     ) -> Self {
         let model = Model::new(input, output, options);
-        let names = names::type_names(&model);
-        let mut surface = Self {
-            items: BTreeMap::new(),
-            required: BTreeMap::new(),
-            constructors: BTreeMap::new(),
-        };
+        let names = spelling::type_names(&model);
+        let mut surface = Self::default();
         surface.add_builder(&model.arguments, &names);
         let output = model
             .output
@@ -58,17 +53,21 @@ impl Surface {
     }
 
     fn add_builder(&mut self, arguments: &[Field], names: &TypeNames) {
-        for (argument, setters) in arguments.iter().zip(names::setters(arguments, RESERVED)) {
+        let all = spelling::setters(arguments, RESERVED);
+        self.add_needs("Builder::call".into(), Side::Input, arguments, &all);
+        for (argument, setters) in arguments.iter().zip(all) {
             let rust = rust_type(&argument.shape, Side::Input, names);
             self.add(format!("Builder::{}()", setters.plain), Side::Input, rust);
             for setter in setters.maybe.iter().chain(&setters.null) {
                 self.add(format!("Builder::{setter}()"), Side::Input, String::new());
             }
-            if argument.required {
-                self.required
-                    .insert(argument.wire.clone(), setters.plain.to_string());
-            }
         }
+    }
+
+    fn add_needs(&mut self, end: String, side: Side, fields: &[Field], setters: &[Setters]) {
+        let needed = fields.iter().zip(setters).filter(|(it, _)| it.is_needed());
+        let needed = needed.map(|(it, names)| (it.wire.clone(), names.plain.to_string()));
+        self.needs.insert(end, (side, needed.collect()));
     }
 
     /// `own` is the name that it is declared with, then its aliases.
@@ -78,10 +77,8 @@ impl Surface {
         };
         let side = def.side();
         if let Kind::Struct(it) = &def.kind {
-            let given = it.fields.iter().filter(|field| field.is_needed());
-            let constructor = (name.clone(), given.map(|it| it.wire.clone()).collect());
-            let named = own.iter().map(|it| (it.clone(), constructor.clone()));
-            self.constructors.extend(named);
+            let setters = spelling::builder_setters(&it.fields);
+            self.add_needs(format!("{name}Builder::build"), side, &it.fields, &setters);
         }
         let unit = |name: &str| (name.to_owned(), String::new());
         let members = match &def.kind {
@@ -129,12 +126,9 @@ fn struct_members(it: &Struct, side: Side, names: &TypeNames) -> Vec<(String, St
         .iter()
         .map(|field| (field.name.clone(), field_type(field)))
         .collect();
-    let given = it.fields.iter().filter(|field| field.is_needed());
-    let parameters: Vec<_> = given.map(|field| field.name.as_str()).collect();
-    members.push(("new()".into(), format!("({})", parameters.join(", "))));
     if let Some(values) = &it.free {
         members.push((
-            it.extra_name().into(),
+            it.own_field("extra"),
             format!("BTreeMap<String, {}>", rust_type(values, side, names)),
         ));
     }

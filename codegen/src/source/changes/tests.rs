@@ -3,15 +3,19 @@ use std::collections::BTreeMap;
 use mcp_bindgen_manifest::{Manifest, Tool};
 use quote::{ToTokens, quote};
 use serde_json::{Value, json};
-use syn::{FnArg, ImplItem, Item, UseTree};
+use syn::{FnArg, ImplItem, Item};
 
-use super::rust_changes;
 use crate::declaration::Declaration;
 use crate::emit;
 use crate::plan::Plan;
+use crate::schema::TypeOptions;
 
 /// Each public name in the code that is really generated, with its types.
 type Emitted = BTreeMap<String, String>;
+
+fn rust_changes(old: &Manifest, new: &Manifest, tool: &str) -> Option<[Vec<String>; 2]> {
+    TypeOptions::default().rust_changes(old, new, tool)
+}
 
 fn manifest(key: &str, schema: Value) -> Manifest {
     Manifest::new(vec![
@@ -112,6 +116,19 @@ fn each_item_is_named_once_on_its_own_side() {
     assert!(input.is_empty());
 }
 
+#[test]
+fn a_new_required_field_is_named() {
+    let [old, new] = [&["a"][..], &["a", "b"]].map(|keys| {
+        let fields = keys.iter().map(|key| (*key, json!({ "type": "string" })));
+        manifest(
+            "inputSchema",
+            object(json!({ "x": object(fields.collect(), keys) }), &[]),
+        )
+    });
+    let changes = rust_changes(&old, &new, "t").unwrap().concat();
+    assert_eq!(changes, ["`XBuilder::build` needs `b` first"]);
+}
+
 fn emitted(manifest: &Manifest) -> Emitted {
     let bound = Declaration::configured("s", None)
         .select(manifest)
@@ -119,7 +136,9 @@ fn emitted(manifest: &Manifest) -> Emitted {
         .remove(0);
     let plan = Plan::new(bound, manifest, &Default::default());
     let module: syn::ItemMod = syn::parse2(emit::tool_module(&plan)).unwrap();
-    let mut surface = Emitted::new();
+    let aliases = plan.types.names.values();
+    let aliases = aliases.flat_map(|own| own[1..].iter().map(|it| (it.clone(), own[0].clone())));
+    let mut surface = Emitted::from_iter(aliases);
     for item in module.content.unwrap().1 {
         record(&item, &mut surface);
     }
@@ -139,14 +158,6 @@ fn record(item: &Item, surface: &mut Emitted) {
     };
     match item {
         Item::Type(alias) => drop(surface.insert(alias.ident.to_string(), text(&alias.ty))),
-        Item::Use(syn::ItemUse {
-            tree: UseTree::Path(path),
-            ..
-        }) => {
-            if let UseTree::Rename(it) = &*path.tree {
-                surface.insert(it.rename.to_string(), it.ident.to_string());
-            }
-        }
         // A struct's builder follows from its fields, and programs do not name its type.
         Item::Struct(it) if is_struct_builder(&it.ident) => {}
         Item::Struct(it) => {

@@ -1,4 +1,4 @@
-//! What a change does to the types that tools share under `unify_types`.
+//! What a change does to the types that tools share.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,9 +23,6 @@ impl Declaration {
     /// Each type that is no longer the same as another, or no longer converts to one, or has
     /// another name in `types`: the tool that has it, and the change in words.
     pub fn unified_changes(&self, old: &Manifest, new: &Manifest) -> Vec<(String, String)> {
-        if !self.unify_types {
-            return Vec::new();
-        }
         let (before, after) = (self.sharing(old), self.sharing(new));
         let kept = |id: &DefId| {
             let aliases = before.names[id].1.iter();
@@ -63,7 +60,7 @@ impl Declaration {
         let options = self.type_options();
         let bound = self.select(manifest).unwrap_or_default().into_iter();
         let plans = Vec::from_iter(bound.map(|it| Plan::new(it, manifest, &options)));
-        let unified = Unified::new(&plans);
+        let unified = Unified::new(&plans, self.unify_types);
         let mut sharing = Sharing {
             merged: BTreeMap::new(),
             names: BTreeMap::new(),

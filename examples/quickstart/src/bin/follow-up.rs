@@ -7,7 +7,6 @@ mcp_server!(
     command = "cargo",
     args = ["run", "-q", "-p", "quickstart", "--bin", "tracker-server"],
     inherit_env = true,
-    unify_types = true,
 );
 
 use tracker::types::{Issue, State};

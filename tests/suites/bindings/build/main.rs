@@ -21,7 +21,7 @@ fn main() {
     println!("cargo::rerun-if-env-changed=MCP_BINDGEN_CORPUS");
 
     let cases = manifests_in(&package.join("cases"));
-    let corpus = env::var_os("MCP_BINDGEN_CORPUS").filter(|folder| !folder.is_empty());
+    let corpus = env::var_os("MCP_BINDGEN_CORPUS");
     let corpus = corpus.map(|folder| manifests_in(&package.join("../../..").join(folder)));
     let arbitrary = COMPILED_SEEDS.map(|seed| {
         let path = out.join(format!("seed_{seed}.json"));
@@ -35,22 +35,20 @@ fn main() {
         mirrored(&arbitrary::manifest(seed)).write(&path).unwrap();
         path
     });
-    let unified = Vec::from_iter(mirrored.chain(arbitrary[..2].iter().cloned()));
-    let (corpus, unify) = (corpus.unwrap_or_default(), quote!(unify_types = true));
-    let unused = cases
-        .iter()
-        .chain(&corpus)
-        .map(|path| macro_input(path, &unify));
+    let arbitrary = [arbitrary, mirrored.collect()].concat();
+    let (corpus, apart) = (corpus.unwrap_or_default(), quote!(unify_types = false));
+    let unused = cases.iter().map(|path| macro_input(path, &apart));
+    let unmerged = [&arbitrary[0], &arbitrary[1], &arbitrary[8], &arbitrary[9]].map(PathBuf::clone);
 
-    let files = cases.iter().chain(&arbitrary);
+    let files = cases.iter().chain(&arbitrary[..8]);
     let files: TokenStream = files.map(|path| as_file(path, &out)).collect();
     for (name, tokens) in [
         ("cases", declared(&cases, &quote!())),
         ("corpus", declared(&corpus, &quote!())),
         ("arbitrary", declared(&arbitrary, &quote!())),
-        ("unified", declared(&unified, &unify)),
+        ("unmerged", declared(&unmerged, &apart)),
         (
-            "unified_unused",
+            "unmerged_unused",
             quote!(#(mcp_bindgen::mcp_server!(#unused);)*),
         ),
         ("files", files),
@@ -64,6 +62,7 @@ fn manifests_in(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("{folder:?}: {error}"));
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|it| it == "json"));
+    assert!(!paths.is_empty(), "{folder:?} holds no manifest");
     paths.sort();
     paths
 }

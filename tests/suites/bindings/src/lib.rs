@@ -25,16 +25,16 @@ pub mod arbitrary {
     include!(concat!(env!("OUT_DIR"), "/arbitrary.rs"));
 }
 
-/// Arbitrary servers under `unify_types`.
+/// Arbitrary servers under `unify_types = false`.
 #[allow(clippy::match_single_binding, reason = "a tool may have no arguments")]
-pub mod unified {
-    include!(concat!(env!("OUT_DIR"), "/unified.rs"));
+pub mod unmerged {
+    include!(concat!(env!("OUT_DIR"), "/unmerged.rs"));
 }
 
-/// The cases and the corpus under `unify_types`. Nothing uses them, so they are checked and no more.
+/// The cases under `unify_types = false`. Nothing uses them, so they are checked and no more.
 #[allow(dead_code, unreachable_pub)]
-mod unified_unused {
-    include!(concat!(env!("OUT_DIR"), "/unified_unused.rs"));
+mod unmerged_unused {
+    include!(concat!(env!("OUT_DIR"), "/unmerged_unused.rs"));
 }
 
 /// The cases and the arbitrary servers again, as the files that `generate` writes.

@@ -41,12 +41,10 @@ impl Corpus {
                 TestServer::http(Spec::new().tools_file(path)),
             )
         };
-        Some(Self(
-            files
-                .filter(|path| path.extension() == Some("json".as_ref()))
-                .map(serve)
-                .collect(),
-        ))
+        let manifests = files.filter(|path| path.extension() == Some("json".as_ref()));
+        let servers = Vec::from_iter(manifests.map(serve));
+        assert!(!servers.is_empty(), "MCP_BINDGEN_CORPUS holds no manifest");
+        Some(Self(servers))
     }
 
     /// How many tools it has.

@@ -4,13 +4,14 @@
     non_snake_case,
     unreachable_pub,
     unused_imports,
+    clippy::derivable_impls,
     clippy::disallowed_names,
     clippy::enum_variant_names,
     clippy::just_underscores_and_digits,
     clippy::large_enum_variant,
     clippy::len_without_is_empty,
     clippy::module_inception,
-    clippy::new_ret_no_self,
+    clippy::redundant_closure,
     clippy::self_named_constructors,
     clippy::should_implement_trait,
     clippy::type_complexity,
@@ -52,32 +53,26 @@ impl Client {
 
     /// Calls `draw`.
     pub fn draw(&self) -> draw::Builder {
-        draw::Builder {
-            request: __rt::Request::new(&self.0, __rt::ToolSpec::new("draw")),
-        }
+        draw::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("draw")))
     }
 
     /// Calls `get-a`.
     pub fn get_minus_a(&self) -> get_minus_a::Builder {
-        get_minus_a::Builder {
-            request: __rt::Request::new(&self.0, __rt::ToolSpec::new("get-a")),
-        }
+        get_minus_a::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("get-a")))
     }
 
     /// Calls `get_a`.
     pub fn get_underscore_a(&self) -> get_underscore_a::Builder {
-        get_underscore_a::Builder {
-            request: __rt::Request::new(&self.0, __rt::ToolSpec::new("get_a")),
-        }
+        get_underscore_a::Builder(
+            __rt::Draft::new(&self.0, __rt::ToolSpec::new("get_a")),
+        )
     }
 
     /// Calls `walk`.
     ///
     /// Requires `tree`.
     pub fn walk(&self) -> walk::Builder<(__rt::Unset,)> {
-        walk::Builder {
-            request: __rt::Request::new(&self.0, __rt::ToolSpec::new("walk")),
-        }
+        walk::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("walk")))
     }
 }
 
@@ -139,16 +134,15 @@ pub fn draw() -> draw::Builder {
 pub mod draw {
     use super::__rt;
 
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = ()> {
-        pub(super) request: __rt::Request<_S>,
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
 
     impl Builder<()> {
-        /// The call, which is sent when it is awaited.
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
         pub fn call(self) -> __rt::Call<Output> {
-            self.request.call()
+            self.0.call()
         }
     }
 
@@ -157,25 +151,19 @@ pub mod draw {
         ///
         /// This is raw JSON, as its schema allows any value.
         pub fn anything(self, value: impl __rt::Arg<__rt::Value>) -> Self {
-            Builder {
-                request: self.request.set("anything", value),
-            }
+            Builder(self.0.set("anything", value))
         }
 
         /// Sets `anything` if given `Some`.
         pub fn maybe_anything(self, value: impl __rt::Arg<Option<__rt::Value>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("anything", value),
-            }
+            Self(self.0.maybe_set("anything", value))
         }
 
         /// The value of `at`.
         ///
         /// Fewest items: `2`.
         pub fn at(self, value: impl __rt::Arg<(__rt::Number, __rt::Number)>) -> Self {
-            Builder {
-                request: self.request.set("at", value),
-            }
+            Builder(self.0.set("at", value))
         }
 
         /// Sets `at` if given `Some`.
@@ -183,23 +171,17 @@ pub mod draw {
             self,
             value: impl __rt::Arg<Option<(__rt::Number, __rt::Number)>>,
         ) -> Self {
-            Builder {
-                request: self.request.maybe_set("at", value),
-            }
+            Self(self.0.maybe_set("at", value))
         }
 
         /// The value of `id`.
         pub fn id(self, value: impl __rt::Arg<Id>) -> Self {
-            Builder {
-                request: self.request.set("id", value),
-            }
+            Builder(self.0.set("id", value))
         }
 
         /// Sets `id` if given `Some`.
         pub fn maybe_id(self, value: impl __rt::Arg<Option<Id>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("id", value),
-            }
+            Self(self.0.maybe_set("id", value))
         }
 
         /// The value of `labels`.
@@ -207,9 +189,7 @@ pub mod draw {
             self,
             value: impl __rt::Arg<::std::collections::BTreeMap<String, String>>,
         ) -> Self {
-            Builder {
-                request: self.request.set("labels", value),
-            }
+            Builder(self.0.set("labels", value))
         }
 
         /// Sets `labels` if given `Some`.
@@ -217,79 +197,57 @@ pub mod draw {
             self,
             value: impl __rt::Arg<Option<::std::collections::BTreeMap<String, String>>>,
         ) -> Self {
-            Builder {
-                request: self.request.maybe_set("labels", value),
-            }
+            Self(self.0.maybe_set("labels", value))
         }
 
         /// The value of `model`.
         pub fn model(self, value: impl __rt::Arg<Model>) -> Self {
-            Builder {
-                request: self.request.set("model", value),
-            }
+            Builder(self.0.set("model", value))
         }
 
         /// Sets `model` if given `Some`.
         pub fn maybe_model(self, value: impl __rt::Arg<Option<Model>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("model", value),
-            }
+            Self(self.0.maybe_set("model", value))
         }
 
         /// The value of `raw`.
         pub fn raw(self, value: impl __rt::Arg<__rt::Object>) -> Self {
-            Builder {
-                request: self.request.set("raw", value),
-            }
+            Builder(self.0.set("raw", value))
         }
 
         /// Sets `raw` if given `Some`.
         pub fn maybe_raw(self, value: impl __rt::Arg<Option<__rt::Object>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("raw", value),
-            }
+            Self(self.0.maybe_set("raw", value))
         }
 
         /// The value of `shape`.
         pub fn shape(self, value: impl __rt::Arg<Shape>) -> Self {
-            Builder {
-                request: self.request.set("shape", value),
-            }
+            Builder(self.0.set("shape", value))
         }
 
         /// Sets `shape` if given `Some`.
         pub fn maybe_shape(self, value: impl __rt::Arg<Option<Shape>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("shape", value),
-            }
+            Self(self.0.maybe_set("shape", value))
         }
 
         /// The value of `style`.
-        pub fn style(self, value: Style) -> Self {
-            Builder {
-                request: self.request.put("style", value),
-            }
+        pub fn style(self, value: impl __rt::Arg<Style>) -> Self {
+            Builder(self.0.set("style", value))
         }
 
         /// Sets `style` if given `Some`.
-        pub fn maybe_style(self, value: Option<Style>) -> Self {
-            Builder {
-                request: self.request.maybe_put("style", value),
-            }
+        pub fn maybe_style(self, value: impl __rt::Arg<Option<Style>>) -> Self {
+            Self(self.0.maybe_set("style", value))
         }
 
         /// The value of `to`.
         pub fn to(self, value: impl __rt::Arg<To>) -> Self {
-            Builder {
-                request: self.request.set("to", value),
-            }
+            Builder(self.0.set("to", value))
         }
 
         /// Sets `to` if given `Some`.
         pub fn maybe_to(self, value: impl __rt::Arg<Option<To>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("to", value),
-            }
+            Self(self.0.maybe_set("to", value))
         }
 
         /// Adds one raw argument.
@@ -298,20 +256,235 @@ pub mod draw {
             key: impl __rt::Arg<String>,
             value: impl __rt::Serialize,
         ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
+            Self(self.0.with_extra(key, value))
         }
 
         /// Merges a JSON object of raw arguments, which counts as setting all required ones.
         pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
+            Builder(self.0.with_json(arguments))
         }
     }
 
-    /// Part of the tool's arguments.
+    impl __rt::Future for Builder<()> {
+        type Output = __rt::Outcome<Output>;
+
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
+        }
+    }
+
+    pub use super::types::{
+        Id, Model, Shape, ShapeCircle, ShapeCircleKind,
+        ShapeCircleKind as OutputShapeCircleKind, ShapeSquare, ShapeSquareKind,
+        ShapeSquareKind as OutputShapeSquareKind, Style, To, DrawOutput as Output,
+        OutputShape, OutputShapeCircle, OutputShapeSquare,
+    };
+}
+
+/// Calls `get-a`.
+pub fn get_minus_a() -> get_minus_a::Builder {
+    Client::get_minus_a(&Client::shared())
+}
+
+/// The builder and the types of `get-a`.
+pub mod get_minus_a {
+    use super::__rt;
+
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
+
+    impl Builder<()> {
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
+        pub fn call(self) -> __rt::Call<Output> {
+            self.0.call_untyped()
+        }
+    }
+
+    impl<_S> Builder<_S> {
+        /// The value of `vote`.
+        pub fn vote(self, value: impl __rt::Arg<Vote>) -> Self {
+            Builder(self.0.set("vote", value))
+        }
+
+        /// Sets `vote` if given `Some`.
+        pub fn maybe_vote(self, value: impl __rt::Arg<Option<Vote>>) -> Self {
+            Self(self.0.maybe_set("vote", value))
+        }
+
+        /// Adds one raw argument.
+        pub fn with_extra(
+            self,
+            key: impl __rt::Arg<String>,
+            value: impl __rt::Serialize,
+        ) -> Self {
+            Self(self.0.with_extra(key, value))
+        }
+
+        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
+        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
+            Builder(self.0.with_json(arguments))
+        }
+    }
+
+    impl __rt::Future for Builder<()> {
+        type Output = __rt::Outcome<Output>;
+
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
+        }
+    }
+
+    /// The reply as it comes, since the tool has no output schema.
+    pub type Output = __rt::Reply;
+
+    pub use super::types::Vote;
+}
+
+/// Calls `get_a`.
+pub fn get_underscore_a() -> get_underscore_a::Builder {
+    Client::get_underscore_a(&Client::shared())
+}
+
+/// The builder and the types of `get_a`.
+pub mod get_underscore_a {
+    use super::__rt;
+
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
+
+    impl Builder<()> {
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
+        pub fn call(self) -> __rt::Call<Output> {
+            self.0.call_untyped()
+        }
+    }
+
+    impl<_S> Builder<_S> {
+        /// The value of `call`.
+        pub fn call_(self, value: impl __rt::Arg<String>) -> Self {
+            Builder(self.0.set("call", value))
+        }
+
+        /// Sets `call` if given `Some`.
+        pub fn maybe_call(self, value: impl __rt::Arg<Option<String>>) -> Self {
+            Self(self.0.maybe_set("call", value))
+        }
+
+        /// Adds one raw argument.
+        pub fn with_extra(
+            self,
+            key: impl __rt::Arg<String>,
+            value: impl __rt::Serialize,
+        ) -> Self {
+            Self(self.0.with_extra(key, value))
+        }
+
+        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
+        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
+            Builder(self.0.with_json(arguments))
+        }
+    }
+
+    impl __rt::Future for Builder<()> {
+        type Output = __rt::Outcome<Output>;
+
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
+        }
+    }
+
+    /// The reply as it comes, since the tool has no output schema.
+    pub type Output = __rt::Reply;
+}
+
+/// Calls `walk`.
+///
+/// Requires `tree`.
+pub fn walk() -> walk::Builder<(__rt::Unset,)> {
+    Client::walk(&Client::shared())
+}
+
+/// The builder and the types of `walk`.
+pub mod walk {
+    use super::__rt;
+
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = (__rt::Set,)>(pub(super) __rt::Draft<_S>);
+
+    impl<_S0> Builder<(_S0,)> {
+        /// The value of `tree`.
+        ///
+        /// Required.
+        pub fn tree(self, value: impl __rt::Arg<Node>) -> Builder<(__rt::Set,)> {
+            Builder(self.0.set("tree", value))
+        }
+
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
+        pub fn call(self) -> __rt::Call<Output>
+        where
+            _S0: super::__required::HasTree,
+        {
+            self.0.call()
+        }
+    }
+
+    impl<_S> Builder<_S> {
+        /// Adds one raw argument.
+        pub fn with_extra(
+            self,
+            key: impl __rt::Arg<String>,
+            value: impl __rt::Serialize,
+        ) -> Self {
+            Self(self.0.with_extra(key, value))
+        }
+
+        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
+        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
+            Builder(self.0.with_json(arguments))
+        }
+    }
+
+    impl<_S0: super::__required::HasTree> __rt::Future for Builder<(_S0,)> {
+        type Output = __rt::Outcome<Output>;
+
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
+        }
+    }
+
+    pub use super::types::{
+        NodeInput as Node, NodeInput as Next, NodeInput as Tree, NodeInput as Children,
+        NodeInput as NodeNext, NodeInput as TreeNext, NodeInput as ChildrenItem,
+        NodeInput as NodeChildrenItem, NodeInput as TreeChildrenItem,
+        WalkOutput as Output, NodeOutput as OutputNode, NodeOutput as OutputTree,
+        NodeOutput as OutputNodeNext, NodeOutput as OutputTreeNext,
+        NodeOutput as OutputNodeChildrenItem, NodeOutput as OutputTreeChildrenItem,
+    };
+}
+
+/// The types of all tools. A tool's module has those that it uses, under its own names.
+pub mod types {
+    use super::__rt;
+
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub enum Id {
@@ -325,7 +498,7 @@ pub mod draw {
     __rt::from_arm!(Id::String : String, & str);
     __rt::argument!(Id);
 
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     #[non_exhaustive]
     pub enum Model {
@@ -337,7 +510,7 @@ pub mod draw {
     __rt::text_enum!(open Model[Small = "small"]);
     __rt::argument!(Model);
 
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub enum Shape {
@@ -345,10 +518,12 @@ pub mod draw {
         Circle(ShapeCircle),
         /// An object whose `kind` is `square`.
         Square(ShapeSquare),
+        /// A value or a tag that the manifest does not list.
+        UnknownValue(__rt::Value),
     }
     __rt::union_enum!(
         Shape[] [Circle : Object["kind", "radius"] ["kind", "circle"], Square :
-        Object["kind", "side"] ["kind", "square"]]
+        Object["kind", "side"] ["kind", "square"]] UnknownValue
     );
     __rt::from_arm!(Shape::Circle : ShapeCircle);
     __rt::argument!(Shape : ShapeCircle);
@@ -356,7 +531,7 @@ pub mod draw {
     __rt::argument!(Shape : ShapeSquare);
     __rt::argument!(Shape);
 
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub struct ShapeCircle {
@@ -364,22 +539,14 @@ pub mod draw {
         pub kind: ShapeCircleKind,
         /// The value of `radius`.
         pub radius: __rt::Number,
+        /// The order in which the keys were given, and are sent.
+        pub key_order: __rt::KeyOrder,
     }
 
     impl ShapeCircle {
         /// Sets the fields by name. `build` compiles once the required ones are set.
         pub fn builder() -> ShapeCircleBuilder<__rt::NoneSet> {
-            ShapeCircleBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(radius: impl __rt::Arg<__rt::Number>) -> Self {
-            Self {
-                kind: ShapeCircleKind::Circle,
-                radius: __rt::Arg::into_arg(radius),
-            }
+            ShapeCircleBuilder(__rt::Fields::new())
         }
     }
 
@@ -387,16 +554,12 @@ pub mod draw {
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct ShapeCircleBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
+    pub struct ShapeCircleBuilder<_S0>(__rt::Fields<(_S0,)>);
 
     impl<_S0: __rt::Flags> ShapeCircleBuilder<_S0> {
         /// The value of `kind`.
-        pub fn kind(self, value: ShapeCircleKind) -> Self {
-            ShapeCircleBuilder {
-                fields: self.fields.put("kind", value),
-            }
+        pub fn kind(self, value: impl __rt::Arg<ShapeCircleKind>) -> Self {
+            ShapeCircleBuilder(self.0.set("kind", value))
         }
 
         /// The value of `radius`.
@@ -406,9 +569,7 @@ pub mod draw {
             self,
             value: impl __rt::Arg<__rt::Number>,
         ) -> ShapeCircleBuilder<_S0::With0> {
-            ShapeCircleBuilder {
-                fields: self.fields.set("radius", value),
-            }
+            ShapeCircleBuilder(self.0.set("radius", value))
         }
 
         /// The finished value.
@@ -416,17 +577,18 @@ pub mod draw {
         where
             _S0::Is0: super::__required::HasFieldRadius,
         {
-            let mut _fields = self.fields;
+            let mut _fields = self.0;
             ShapeCircle {
                 kind: _fields.optional("kind").unwrap_or(ShapeCircleKind::Circle),
                 radius: _fields.required("radius"),
+                key_order: _fields.order(),
             }
         }
     }
-    __rt::input_struct!(ShapeCircle[kind = "kind", radius = "radius"] []);
+    __rt::input_struct!(ShapeCircle key_order[kind = "kind", radius = "radius"] []);
     __rt::argument!(ShapeCircle);
 
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     #[non_exhaustive]
     pub enum ShapeCircleKind {
@@ -436,10 +598,9 @@ pub mod draw {
         UnknownValue(String),
     }
     __rt::text_enum!(lenient ShapeCircleKind[Circle = "circle"]);
+    __rt::argument!(ShapeCircleKind);
 
-    pub use self::ShapeCircleKind as OutputShapeCircleKind;
-
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub struct ShapeSquare {
@@ -447,22 +608,14 @@ pub mod draw {
         pub kind: ShapeSquareKind,
         /// The value of `side`.
         pub side: __rt::Number,
+        /// The order in which the keys were given, and are sent.
+        pub key_order: __rt::KeyOrder,
     }
 
     impl ShapeSquare {
         /// Sets the fields by name. `build` compiles once the required ones are set.
         pub fn builder() -> ShapeSquareBuilder<__rt::NoneSet> {
-            ShapeSquareBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(side: impl __rt::Arg<__rt::Number>) -> Self {
-            Self {
-                kind: ShapeSquareKind::Square,
-                side: __rt::Arg::into_arg(side),
-            }
+            ShapeSquareBuilder(__rt::Fields::new())
         }
     }
 
@@ -470,16 +623,12 @@ pub mod draw {
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct ShapeSquareBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
+    pub struct ShapeSquareBuilder<_S0>(__rt::Fields<(_S0,)>);
 
     impl<_S0: __rt::Flags> ShapeSquareBuilder<_S0> {
         /// The value of `kind`.
-        pub fn kind(self, value: ShapeSquareKind) -> Self {
-            ShapeSquareBuilder {
-                fields: self.fields.put("kind", value),
-            }
+        pub fn kind(self, value: impl __rt::Arg<ShapeSquareKind>) -> Self {
+            ShapeSquareBuilder(self.0.set("kind", value))
         }
 
         /// The value of `side`.
@@ -489,9 +638,7 @@ pub mod draw {
             self,
             value: impl __rt::Arg<__rt::Number>,
         ) -> ShapeSquareBuilder<_S0::With0> {
-            ShapeSquareBuilder {
-                fields: self.fields.set("side", value),
-            }
+            ShapeSquareBuilder(self.0.set("side", value))
         }
 
         /// The finished value.
@@ -499,17 +646,18 @@ pub mod draw {
         where
             _S0::Is0: super::__required::HasFieldSide,
         {
-            let mut _fields = self.fields;
+            let mut _fields = self.0;
             ShapeSquare {
                 kind: _fields.optional("kind").unwrap_or(ShapeSquareKind::Square),
                 side: _fields.required("side"),
+                key_order: _fields.order(),
             }
         }
     }
-    __rt::input_struct!(ShapeSquare[kind = "kind", side = "side"] []);
+    __rt::input_struct!(ShapeSquare key_order[kind = "kind", side = "side"] []);
     __rt::argument!(ShapeSquare);
 
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     #[non_exhaustive]
     pub enum ShapeSquareKind {
@@ -519,10 +667,9 @@ pub mod draw {
         UnknownValue(String),
     }
     __rt::text_enum!(lenient ShapeSquareKind[Square = "square"]);
+    __rt::argument!(ShapeSquareKind);
 
-    pub use self::ShapeSquareKind as OutputShapeSquareKind;
-
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub struct Style {
@@ -532,36 +679,27 @@ pub mod draw {
         pub builder: Option<String>,
         /// The keys that the schema does not name.
         pub extra: ::std::collections::BTreeMap<String, __rt::Integer>,
+        /// The order in which the keys were given, and are sent.
+        pub key_order: __rt::KeyOrder,
     }
 
     impl Style {
         /// Sets the fields by name. `build` compiles once the required ones are set.
         pub fn builder_() -> StyleBuilder {
-            StyleBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new() -> Self {
-            Self {
-                build: None,
-                builder: None,
-                extra: ::std::collections::BTreeMap::new(),
-            }
+            StyleBuilder(__rt::Fields::new())
         }
 
         /// The value of `build`.
         #[must_use]
-        pub fn build(mut self, value: bool) -> Self {
-            self.build = Some(value);
+        pub fn build(mut self, value: impl __rt::Arg<bool>) -> Self {
+            self.build = Some(self.key_order.convert("build", value));
             self
         }
 
         /// Sets `build` if given `Some`.
         #[must_use]
-        pub fn maybe_build(mut self, value: Option<bool>) -> Self {
-            if let Some(value) = value {
+        pub fn maybe_build(mut self, value: impl __rt::Arg<Option<bool>>) -> Self {
+            if let Some(value) = self.key_order.convert_some("build", value) {
                 self.build = Some(value);
             }
             self
@@ -570,14 +708,14 @@ pub mod draw {
         /// The value of `builder`.
         #[must_use]
         pub fn builder(mut self, value: impl __rt::Arg<String>) -> Self {
-            self.builder = Some(__rt::Arg::into_arg(value));
+            self.builder = Some(self.key_order.convert("builder", value));
             self
         }
 
         /// Sets `builder` if given `Some`.
         #[must_use]
         pub fn maybe_builder(mut self, value: impl __rt::Arg<Option<String>>) -> Self {
-            if let Some(value) = __rt::Arg::into_arg(value) {
+            if let Some(value) = self.key_order.convert_some("builder", value) {
                 self.builder = Some(value);
             }
             self
@@ -590,14 +728,19 @@ pub mod draw {
             key: impl __rt::Arg<String>,
             value: impl __rt::Arg<__rt::Integer>,
         ) -> Self {
-            self.extra.insert(__rt::Arg::into_arg(key), __rt::Arg::into_arg(value));
+            self.key_order.insert(&mut self.extra, key, value);
             self
         }
     }
 
     impl Default for Style {
         fn default() -> Self {
-            Self::new()
+            Self {
+                build: None,
+                builder: None,
+                extra: Default::default(),
+                key_order: Default::default(),
+            }
         }
     }
 
@@ -605,37 +748,27 @@ pub mod draw {
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct StyleBuilder {
-        fields: __rt::Fields<()>,
-    }
+    pub struct StyleBuilder(__rt::Fields<()>);
 
     impl StyleBuilder {
         /// The value of `build`.
-        pub fn build_(self, value: bool) -> Self {
-            StyleBuilder {
-                fields: self.fields.put("build", value),
-            }
+        pub fn build_(self, value: impl __rt::Arg<bool>) -> Self {
+            StyleBuilder(self.0.set("build", value))
         }
 
         /// Sets `build` if given `Some`.
-        pub fn maybe_build(self, value: Option<bool>) -> Self {
-            StyleBuilder {
-                fields: self.fields.maybe_put("build", value),
-            }
+        pub fn maybe_build(self, value: impl __rt::Arg<Option<bool>>) -> Self {
+            Self(self.0.maybe_set("build", value))
         }
 
         /// The value of `builder`.
         pub fn builder(self, value: impl __rt::Arg<String>) -> Self {
-            StyleBuilder {
-                fields: self.fields.set("builder", value),
-            }
+            StyleBuilder(self.0.set("builder", value))
         }
 
         /// Sets `builder` if given `Some`.
         pub fn maybe_builder(self, value: impl __rt::Arg<Option<String>>) -> Self {
-            StyleBuilder {
-                fields: self.fields.maybe_set("builder", value),
-            }
+            Self(self.0.maybe_set("builder", value))
         }
 
         /// Adds a key that the schema does not name.
@@ -644,24 +777,24 @@ pub mod draw {
             key: impl __rt::Arg<String>,
             value: impl __rt::Arg<__rt::Integer>,
         ) -> Self {
-            StyleBuilder {
-                fields: self.fields.set_extra(key, value),
-            }
+            Self(self.0.set_extra(key, value))
         }
 
         /// The finished value.
         pub fn build(self) -> Style {
-            let mut _fields = self.fields;
+            let mut _fields = self.0;
             Style {
                 build: _fields.optional("build"),
                 builder: _fields.optional("builder"),
                 extra: _fields.rest(),
+                key_order: _fields.order(),
             }
         }
     }
-    __rt::input_struct!(Style[] [build = "build", builder = "builder"] extra);
+    __rt::input_struct!(Style key_order[] [build = "build", builder = "builder"] extra);
+    __rt::argument!(Style);
 
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub enum To {
@@ -676,10 +809,10 @@ pub mod draw {
     __rt::argument!(To : list Vec < String >);
     __rt::argument!(To);
 
-    /// The tool's result.
+    /// The result of one or more tools, or part of it.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
-    pub struct Output {
+    pub struct DrawOutput {
         /// The value of `scores`.
         pub scores: Option<::std::collections::BTreeMap<String, f64>>,
         /// The value of `shape`.
@@ -688,47 +821,36 @@ pub mod draw {
         pub extra: ::std::collections::BTreeMap<String, String>,
     }
 
-    impl Output {
+    impl DrawOutput {
         /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> OutputBuilder {
-            OutputBuilder {
-                fields: __rt::Fields::new(),
-            }
+        pub fn builder() -> DrawOutputBuilder {
+            DrawOutputBuilder(__rt::Fields::new())
         }
+    }
 
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new() -> Self {
+    impl Default for DrawOutput {
+        fn default() -> Self {
             Self {
                 scores: None,
                 shape: None,
-                extra: ::std::collections::BTreeMap::new(),
+                extra: Default::default(),
             }
         }
     }
 
-    impl Default for Output {
-        fn default() -> Self {
-            Self::new()
-        }
-    }
-
-    /// The fields of `Output` that are set so far.
+    /// The fields of `DrawOutput` that are set so far.
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct OutputBuilder {
-        fields: __rt::Fields<()>,
-    }
+    pub struct DrawOutputBuilder(__rt::Fields<()>);
 
-    impl OutputBuilder {
+    impl DrawOutputBuilder {
         /// Sets `scores`.
         pub fn scores(
             self,
             value: impl __rt::Arg<::std::collections::BTreeMap<String, f64>>,
         ) -> Self {
-            OutputBuilder {
-                fields: self.fields.set("scores", value),
-            }
+            DrawOutputBuilder(self.0.set("scores", value))
         }
 
         /// Sets `scores` if given `Some`.
@@ -736,23 +858,17 @@ pub mod draw {
             self,
             value: impl __rt::Arg<Option<::std::collections::BTreeMap<String, f64>>>,
         ) -> Self {
-            OutputBuilder {
-                fields: self.fields.maybe_set("scores", value),
-            }
+            Self(self.0.maybe_set("scores", value))
         }
 
         /// Sets `shape`.
         pub fn shape(self, value: impl __rt::Arg<OutputShape>) -> Self {
-            OutputBuilder {
-                fields: self.fields.set("shape", value),
-            }
+            DrawOutputBuilder(self.0.set("shape", value))
         }
 
         /// Sets `shape` if given `Some`.
         pub fn maybe_shape(self, value: impl __rt::Arg<Option<OutputShape>>) -> Self {
-            OutputBuilder {
-                fields: self.fields.maybe_set("shape", value),
-            }
+            Self(self.0.maybe_set("shape", value))
         }
 
         /// Adds a key that the schema does not name.
@@ -761,15 +877,13 @@ pub mod draw {
             key: impl __rt::Arg<String>,
             value: impl __rt::Arg<String>,
         ) -> Self {
-            OutputBuilder {
-                fields: self.fields.set_extra(key, value),
-            }
+            Self(self.0.set_extra(key, value))
         }
 
         /// The finished value.
-        pub fn build(self) -> Output {
-            let mut _fields = self.fields;
-            Output {
+        pub fn build(self) -> DrawOutput {
+            let mut _fields = self.0;
+            DrawOutput {
                 scores: _fields.optional("scores"),
                 shape: _fields.optional("shape"),
                 extra: _fields.rest(),
@@ -777,10 +891,12 @@ pub mod draw {
         }
     }
     __rt::output_struct!(
-        Output 2[0 : optional scores = "scores", 1 : optional shape = "shape"] [] extra
+        DrawOutput 2[0 : optional scores = "scores", 1 : optional shape = "shape"] []
+        extra
     );
+    __rt::argument!(DrawOutput);
 
-    /// Part of the tool's result.
+    /// The result of one or more tools, or part of it.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub enum OutputShape {
@@ -801,7 +917,7 @@ pub mod draw {
     __rt::argument!(OutputShape : OutputShapeSquare);
     __rt::argument!(OutputShape);
 
-    /// Part of the tool's result.
+    /// The result of one or more tools, or part of it.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub struct OutputShapeCircle {
@@ -814,17 +930,7 @@ pub mod draw {
     impl OutputShapeCircle {
         /// Sets the fields by name. `build` compiles once the required ones are set.
         pub fn builder() -> OutputShapeCircleBuilder<__rt::NoneSet> {
-            OutputShapeCircleBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(radius: f64) -> Self {
-            Self {
-                kind: ShapeCircleKind::Circle,
-                radius,
-            }
+            OutputShapeCircleBuilder(__rt::Fields::new())
         }
     }
 
@@ -832,16 +938,12 @@ pub mod draw {
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct OutputShapeCircleBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
+    pub struct OutputShapeCircleBuilder<_S0>(__rt::Fields<(_S0,)>);
 
     impl<_S0: __rt::Flags> OutputShapeCircleBuilder<_S0> {
         /// Sets `kind`.
-        pub fn kind(self, value: ShapeCircleKind) -> Self {
-            OutputShapeCircleBuilder {
-                fields: self.fields.put("kind", value),
-            }
+        pub fn kind(self, value: impl __rt::Arg<ShapeCircleKind>) -> Self {
+            OutputShapeCircleBuilder(self.0.set("kind", value))
         }
 
         /// Sets `radius`.
@@ -851,9 +953,7 @@ pub mod draw {
             self,
             value: impl __rt::Arg<f64>,
         ) -> OutputShapeCircleBuilder<_S0::With0> {
-            OutputShapeCircleBuilder {
-                fields: self.fields.set("radius", value),
-            }
+            OutputShapeCircleBuilder(self.0.set("radius", value))
         }
 
         /// The finished value.
@@ -861,7 +961,7 @@ pub mod draw {
         where
             _S0::Is0: super::__required::HasFieldRadius,
         {
-            let mut _fields = self.fields;
+            let mut _fields = self.0;
             OutputShapeCircle {
                 kind: _fields.optional("kind").unwrap_or(ShapeCircleKind::Circle),
                 radius: _fields.required("radius"),
@@ -874,7 +974,7 @@ pub mod draw {
     );
     __rt::argument!(OutputShapeCircle);
 
-    /// Part of the tool's result.
+    /// The result of one or more tools, or part of it.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub struct OutputShapeSquare {
@@ -887,17 +987,7 @@ pub mod draw {
     impl OutputShapeSquare {
         /// Sets the fields by name. `build` compiles once the required ones are set.
         pub fn builder() -> OutputShapeSquareBuilder<__rt::NoneSet> {
-            OutputShapeSquareBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(side: f64) -> Self {
-            Self {
-                kind: ShapeSquareKind::Square,
-                side,
-            }
+            OutputShapeSquareBuilder(__rt::Fields::new())
         }
     }
 
@@ -905,16 +995,12 @@ pub mod draw {
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct OutputShapeSquareBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
+    pub struct OutputShapeSquareBuilder<_S0>(__rt::Fields<(_S0,)>);
 
     impl<_S0: __rt::Flags> OutputShapeSquareBuilder<_S0> {
         /// Sets `kind`.
-        pub fn kind(self, value: ShapeSquareKind) -> Self {
-            OutputShapeSquareBuilder {
-                fields: self.fields.put("kind", value),
-            }
+        pub fn kind(self, value: impl __rt::Arg<ShapeSquareKind>) -> Self {
+            OutputShapeSquareBuilder(self.0.set("kind", value))
         }
 
         /// Sets `side`.
@@ -924,9 +1010,7 @@ pub mod draw {
             self,
             value: impl __rt::Arg<f64>,
         ) -> OutputShapeSquareBuilder<_S0::With0> {
-            OutputShapeSquareBuilder {
-                fields: self.fields.set("side", value),
-            }
+            OutputShapeSquareBuilder(self.0.set("side", value))
         }
 
         /// The finished value.
@@ -934,7 +1018,7 @@ pub mod draw {
         where
             _S0::Is0: super::__required::HasFieldSide,
         {
-            let mut _fields = self.fields;
+            let mut _fields = self.0;
             OutputShapeSquare {
                 kind: _fields.optional("kind").unwrap_or(ShapeSquareKind::Square),
                 side: _fields.required("side"),
@@ -946,68 +1030,8 @@ pub mod draw {
         1]
     );
     __rt::argument!(OutputShapeSquare);
-}
 
-/// Calls `get-a`.
-pub fn get_minus_a() -> get_minus_a::Builder {
-    Client::get_minus_a(&Client::shared())
-}
-
-/// The builder and the types of `get-a`.
-pub mod get_minus_a {
-    use super::__rt;
-
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = ()> {
-        pub(super) request: __rt::Request<_S>,
-    }
-
-    impl Builder<()> {
-        /// The call, which is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.request.call_untyped()
-        }
-    }
-
-    impl<_S> Builder<_S> {
-        /// The value of `vote`.
-        pub fn vote(self, value: Vote) -> Self {
-            Builder {
-                request: self.request.put("vote", value),
-            }
-        }
-
-        /// Sets `vote` if given `Some`.
-        pub fn maybe_vote(self, value: Option<Vote>) -> Self {
-            Builder {
-                request: self.request.maybe_put("vote", value),
-            }
-        }
-
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
-        }
-
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
-        }
-    }
-
-    /// The reply as it comes, since the tool has no output schema.
-    pub type Output = __rt::Reply;
-
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(PartialEq)]
     #[non_exhaustive]
     pub enum Vote {
@@ -1017,157 +1041,32 @@ pub mod get_minus_a {
         Minus1,
     }
     __rt::text_enum!(closed Vote[Plus1 = "+1", Minus1 = "-1"]);
-}
+    __rt::argument!(Vote);
 
-/// Calls `get_a`.
-pub fn get_underscore_a() -> get_underscore_a::Builder {
-    Client::get_underscore_a(&Client::shared())
-}
-
-/// The builder and the types of `get_a`.
-pub mod get_underscore_a {
-    use super::__rt;
-
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = ()> {
-        pub(super) request: __rt::Request<_S>,
-    }
-
-    impl Builder<()> {
-        /// The call, which is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.request.call_untyped()
-        }
-    }
-
-    impl<_S> Builder<_S> {
-        /// The value of `call`.
-        pub fn call_(self, value: impl __rt::Arg<String>) -> Self {
-            Builder {
-                request: self.request.set("call", value),
-            }
-        }
-
-        /// Sets `call` if given `Some`.
-        pub fn maybe_call(self, value: impl __rt::Arg<Option<String>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("call", value),
-            }
-        }
-
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
-        }
-
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
-        }
-    }
-
-    /// The reply as it comes, since the tool has no output schema.
-    pub type Output = __rt::Reply;
-}
-
-/// Calls `walk`.
-///
-/// Requires `tree`.
-pub fn walk() -> walk::Builder<(__rt::Unset,)> {
-    Client::walk(&Client::shared())
-}
-
-/// The builder and the types of `walk`.
-pub mod walk {
-    use super::__rt;
-
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = (__rt::Set,)> {
-        pub(super) request: __rt::Request<_S>,
-    }
-
-    impl<_S0> Builder<(_S0,)> {
-        /// The value of `tree`.
-        ///
-        /// Required.
-        pub fn tree(self, value: Node) -> Builder<(__rt::Set,)> {
-            Builder {
-                request: self.request.put("tree", value),
-            }
-        }
-
-        /// The call, which is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output>
-        where
-            _S0: super::__required::HasTree,
-        {
-            self.request.call()
-        }
-    }
-
-    impl<_S> Builder<_S> {
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
-        }
-
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
-        }
-    }
-
-    /// Part of the tool's arguments.
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
-    pub struct Node {
+    pub struct NodeInput {
         /// The value of `children`.
-        pub children: Option<Vec<Node>>,
+        pub children: Option<Vec<NodeInput>>,
         /// The value of `name`.
         pub name: String,
         /// The value of `next`.
-        pub next: Option<Box<Node>>,
+        pub next: Option<Box<NodeInput>>,
+        /// The order in which the keys were given, and are sent.
+        pub key_order: __rt::KeyOrder,
     }
 
-    impl Node {
+    impl NodeInput {
         /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> NodeBuilder<__rt::NoneSet> {
-            NodeBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(name: impl __rt::Arg<String>) -> Self {
-            Self {
-                children: None,
-                name: __rt::Arg::into_arg(name),
-                next: None,
-            }
+        pub fn builder() -> NodeInputBuilder<__rt::NoneSet> {
+            NodeInputBuilder(__rt::Fields::new())
         }
 
         /// The value of `children`.
         #[must_use]
-        pub fn children(mut self, value: impl __rt::Arg<Vec<Node>>) -> Self {
-            self.children = Some(__rt::Arg::into_arg(value));
+        pub fn children(mut self, value: impl __rt::Arg<Vec<NodeInput>>) -> Self {
+            self.children = Some(self.key_order.convert("children", value));
             self
         }
 
@@ -1175,9 +1074,9 @@ pub mod walk {
         #[must_use]
         pub fn maybe_children(
             mut self,
-            value: impl __rt::Arg<Option<Vec<Node>>>,
+            value: impl __rt::Arg<Option<Vec<NodeInput>>>,
         ) -> Self {
-            if let Some(value) = __rt::Arg::into_arg(value) {
+            if let Some(value) = self.key_order.convert_some("children", value) {
                 self.children = Some(value);
             }
             self
@@ -1185,199 +1084,163 @@ pub mod walk {
 
         /// The value of `next`.
         #[must_use]
-        pub fn next(mut self, value: Node) -> Self {
-            self.next = Some(Box::new(value));
+        pub fn next(mut self, value: impl __rt::Arg<NodeInput>) -> Self {
+            self.next = Some(Box::new(self.key_order.convert("next", value)));
             self
         }
 
         /// Sets `next` if given `Some`.
         #[must_use]
-        pub fn maybe_next(mut self, value: Option<Node>) -> Self {
-            if let Some(value) = value {
+        pub fn maybe_next(mut self, value: impl __rt::Arg<Option<NodeInput>>) -> Self {
+            if let Some(value) = self.key_order.convert_some("next", value) {
                 self.next = Some(Box::new(value));
             }
             self
         }
     }
 
-    /// The fields of `Node` that are set so far.
+    /// The fields of `NodeInput` that are set so far.
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct NodeBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
+    pub struct NodeInputBuilder<_S0>(__rt::Fields<(_S0,)>);
 
-    impl<_S0: __rt::Flags> NodeBuilder<_S0> {
+    impl<_S0: __rt::Flags> NodeInputBuilder<_S0> {
         /// The value of `children`.
-        pub fn children(self, value: impl __rt::Arg<Vec<Node>>) -> Self {
-            NodeBuilder {
-                fields: self.fields.set("children", value),
-            }
-        }
-
-        /// Sets `children` if given `Some`.
-        pub fn maybe_children(self, value: impl __rt::Arg<Option<Vec<Node>>>) -> Self {
-            NodeBuilder {
-                fields: self.fields.maybe_set("children", value),
-            }
-        }
-
-        /// The value of `name`.
-        ///
-        /// Required.
-        pub fn name(self, value: impl __rt::Arg<String>) -> NodeBuilder<_S0::With0> {
-            NodeBuilder {
-                fields: self.fields.set("name", value),
-            }
-        }
-
-        /// The value of `next`.
-        pub fn next(self, value: Node) -> Self {
-            NodeBuilder {
-                fields: self.fields.put("next", value),
-            }
-        }
-
-        /// Sets `next` if given `Some`.
-        pub fn maybe_next(self, value: Option<Node>) -> Self {
-            NodeBuilder {
-                fields: self.fields.maybe_put("next", value),
-            }
-        }
-
-        /// The finished value.
-        pub fn build(self) -> Node
-        where
-            _S0::Is0: super::__required::HasFieldName,
-        {
-            let mut _fields = self.fields;
-            Node {
-                children: _fields.optional("children"),
-                name: _fields.required("name"),
-                next: _fields.optional("next").map(Box::new),
-            }
-        }
-    }
-    __rt::input_struct!(Node[name = "name"] [children = "children", next = "next"]);
-    __rt::argument!(Node);
-
-    pub use self::Node as Next;
-    pub use self::Node as Tree;
-    pub use self::Node as Children;
-    pub use self::Node as NodeNext;
-    pub use self::Node as TreeNext;
-    pub use self::Node as ChildrenItem;
-    pub use self::Node as NodeChildrenItem;
-    pub use self::Node as TreeChildrenItem;
-
-    /// The tool's result.
-    #[derive(Clone, Debug, PartialEq)]
-    #[non_exhaustive]
-    pub struct Output {
-        /// The value of `tree`.
-        pub tree: OutputNode,
-    }
-
-    impl Output {
-        /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> OutputBuilder<__rt::NoneSet> {
-            OutputBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(tree: OutputNode) -> Self {
-            Self { tree }
-        }
-    }
-
-    /// The fields of `Output` that are set so far.
-    #[derive(Clone)]
-    #[allow(missing_debug_implementations)]
-    #[must_use = "a builder does nothing until `.build()`"]
-    pub struct OutputBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
-
-    impl<_S0: __rt::Flags> OutputBuilder<_S0> {
-        /// Sets `tree`.
-        ///
-        /// Required.
-        pub fn tree(self, value: OutputNode) -> OutputBuilder<_S0::With0> {
-            OutputBuilder {
-                fields: self.fields.put("tree", value),
-            }
-        }
-
-        /// The finished value.
-        pub fn build(self) -> Output
-        where
-            _S0::Is0: super::__required::HasFieldTree,
-        {
-            let mut _fields = self.fields;
-            Output {
-                tree: _fields.required("tree"),
-            }
-        }
-    }
-    __rt::output_struct!(Output 1[0 : required tree = "tree"] [0]);
-
-    /// Part of the tool's result.
-    #[derive(Clone, Debug, PartialEq)]
-    #[non_exhaustive]
-    pub struct OutputNode {
-        /// The value of `children`.
-        pub children: Option<Vec<OutputNode>>,
-        /// The value of `name`.
-        pub name: String,
-        /// The value of `next`.
-        pub next: Option<Box<OutputNode>>,
-    }
-
-    impl OutputNode {
-        /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> OutputNodeBuilder<__rt::NoneSet> {
-            OutputNodeBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(name: impl Into<String>) -> Self {
-            Self {
-                children: None,
-                name: name.into(),
-                next: None,
-            }
-        }
-    }
-
-    /// The fields of `OutputNode` that are set so far.
-    #[derive(Clone)]
-    #[allow(missing_debug_implementations)]
-    #[must_use = "a builder does nothing until `.build()`"]
-    pub struct OutputNodeBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
-
-    impl<_S0: __rt::Flags> OutputNodeBuilder<_S0> {
-        /// Sets `children`.
-        pub fn children(self, value: impl __rt::Arg<Vec<OutputNode>>) -> Self {
-            OutputNodeBuilder {
-                fields: self.fields.set("children", value),
-            }
+        pub fn children(self, value: impl __rt::Arg<Vec<NodeInput>>) -> Self {
+            NodeInputBuilder(self.0.set("children", value))
         }
 
         /// Sets `children` if given `Some`.
         pub fn maybe_children(
             self,
-            value: impl __rt::Arg<Option<Vec<OutputNode>>>,
+            value: impl __rt::Arg<Option<Vec<NodeInput>>>,
         ) -> Self {
-            OutputNodeBuilder {
-                fields: self.fields.maybe_set("children", value),
+            Self(self.0.maybe_set("children", value))
+        }
+
+        /// The value of `name`.
+        ///
+        /// Required.
+        pub fn name(
+            self,
+            value: impl __rt::Arg<String>,
+        ) -> NodeInputBuilder<_S0::With0> {
+            NodeInputBuilder(self.0.set("name", value))
+        }
+
+        /// The value of `next`.
+        pub fn next(self, value: impl __rt::Arg<NodeInput>) -> Self {
+            NodeInputBuilder(self.0.set("next", value))
+        }
+
+        /// Sets `next` if given `Some`.
+        pub fn maybe_next(self, value: impl __rt::Arg<Option<NodeInput>>) -> Self {
+            Self(self.0.maybe_set("next", value))
+        }
+
+        /// The finished value.
+        pub fn build(self) -> NodeInput
+        where
+            _S0::Is0: super::__required::HasFieldName,
+        {
+            let mut _fields = self.0;
+            NodeInput {
+                children: _fields.optional("children"),
+                name: _fields.required("name"),
+                next: _fields.optional("next").map(Box::new),
+                key_order: _fields.order(),
             }
+        }
+    }
+    __rt::input_struct!(
+        NodeInput key_order[name = "name"] [children = "children", next = "next"]
+    );
+    __rt::argument!(NodeInput);
+
+    /// The result of one or more tools, or part of it.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct WalkOutput {
+        /// The value of `tree`.
+        pub tree: NodeOutput,
+    }
+
+    impl WalkOutput {
+        /// Sets the fields by name. `build` compiles once the required ones are set.
+        pub fn builder() -> WalkOutputBuilder<__rt::NoneSet> {
+            WalkOutputBuilder(__rt::Fields::new())
+        }
+    }
+
+    /// The fields of `WalkOutput` that are set so far.
+    #[derive(Clone)]
+    #[allow(missing_debug_implementations)]
+    #[must_use = "a builder does nothing until `.build()`"]
+    pub struct WalkOutputBuilder<_S0>(__rt::Fields<(_S0,)>);
+
+    impl<_S0: __rt::Flags> WalkOutputBuilder<_S0> {
+        /// Sets `tree`.
+        ///
+        /// Required.
+        pub fn tree(
+            self,
+            value: impl __rt::Arg<NodeOutput>,
+        ) -> WalkOutputBuilder<_S0::With0> {
+            WalkOutputBuilder(self.0.set("tree", value))
+        }
+
+        /// The finished value.
+        pub fn build(self) -> WalkOutput
+        where
+            _S0::Is0: super::__required::HasFieldTree,
+        {
+            let mut _fields = self.0;
+            WalkOutput {
+                tree: _fields.required("tree"),
+            }
+        }
+    }
+    __rt::output_struct!(WalkOutput 1[0 : required tree = "tree"] [0]);
+    __rt::argument!(WalkOutput);
+
+    /// The result of one or more tools, or part of it.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct NodeOutput {
+        /// The value of `children`.
+        pub children: Option<Vec<NodeOutput>>,
+        /// The value of `name`.
+        pub name: String,
+        /// The value of `next`.
+        pub next: Option<Box<NodeOutput>>,
+    }
+
+    impl NodeOutput {
+        /// Sets the fields by name. `build` compiles once the required ones are set.
+        pub fn builder() -> NodeOutputBuilder<__rt::NoneSet> {
+            NodeOutputBuilder(__rt::Fields::new())
+        }
+    }
+
+    /// The fields of `NodeOutput` that are set so far.
+    #[derive(Clone)]
+    #[allow(missing_debug_implementations)]
+    #[must_use = "a builder does nothing until `.build()`"]
+    pub struct NodeOutputBuilder<_S0>(__rt::Fields<(_S0,)>);
+
+    impl<_S0: __rt::Flags> NodeOutputBuilder<_S0> {
+        /// Sets `children`.
+        pub fn children(self, value: impl __rt::Arg<Vec<NodeOutput>>) -> Self {
+            NodeOutputBuilder(self.0.set("children", value))
+        }
+
+        /// Sets `children` if given `Some`.
+        pub fn maybe_children(
+            self,
+            value: impl __rt::Arg<Option<Vec<NodeOutput>>>,
+        ) -> Self {
+            Self(self.0.maybe_set("children", value))
         }
 
         /// Sets `name`.
@@ -1386,33 +1249,27 @@ pub mod walk {
         pub fn name(
             self,
             value: impl __rt::Arg<String>,
-        ) -> OutputNodeBuilder<_S0::With0> {
-            OutputNodeBuilder {
-                fields: self.fields.set("name", value),
-            }
+        ) -> NodeOutputBuilder<_S0::With0> {
+            NodeOutputBuilder(self.0.set("name", value))
         }
 
         /// Sets `next`.
-        pub fn next(self, value: OutputNode) -> Self {
-            OutputNodeBuilder {
-                fields: self.fields.put("next", value),
-            }
+        pub fn next(self, value: impl __rt::Arg<NodeOutput>) -> Self {
+            NodeOutputBuilder(self.0.set("next", value))
         }
 
         /// Sets `next` if given `Some`.
-        pub fn maybe_next(self, value: Option<OutputNode>) -> Self {
-            OutputNodeBuilder {
-                fields: self.fields.maybe_put("next", value),
-            }
+        pub fn maybe_next(self, value: impl __rt::Arg<Option<NodeOutput>>) -> Self {
+            Self(self.0.maybe_set("next", value))
         }
 
         /// The finished value.
-        pub fn build(self) -> OutputNode
+        pub fn build(self) -> NodeOutput
         where
             _S0::Is0: super::__required::HasFieldName,
         {
-            let mut _fields = self.fields;
-            OutputNode {
+            let mut _fields = self.0;
+            NodeOutput {
                 children: _fields.optional("children"),
                 name: _fields.required("name"),
                 next: _fields.optional("next").map(Box::new),
@@ -1420,16 +1277,73 @@ pub mod walk {
         }
     }
     __rt::output_struct!(
-        OutputNode 3[0 : optional children = "children", 1 : required name = "name", 2 :
+        NodeOutput 3[0 : optional children = "children", 1 : required name = "name", 2 :
         optional next = "next"] [1]
     );
-    __rt::argument!(OutputNode);
+    __rt::argument!(NodeOutput);
 
-    pub use self::OutputNode as OutputTree;
-    pub use self::OutputNode as OutputNodeNext;
-    pub use self::OutputNode as OutputTreeNext;
-    pub use self::OutputNode as OutputNodeChildrenItem;
-    pub use self::OutputNode as OutputTreeChildrenItem;
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<Shape> for OutputShape {
+        fn into_arg(self) -> Shape {
+            match self {
+                Self::Circle(it) => Shape::Circle(__rt::Arg::<ShapeCircle>::into_arg(it)),
+                Self::Square(it) => Shape::Square(__rt::Arg::<ShapeSquare>::into_arg(it)),
+                Self::UnknownValue(it) => Shape::UnknownValue(it),
+            }
+        }
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<ShapeCircle> for OutputShapeCircle {
+        fn into_arg(self) -> ShapeCircle {
+            ShapeCircle {
+                kind: __rt::Arg::<ShapeCircleKind>::into_arg(self.kind),
+                radius: __rt::Arg::<__rt::Number>::into_arg(self.radius),
+                key_order: __rt::KeyOrder::default(),
+            }
+        }
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<ShapeSquare> for OutputShapeSquare {
+        fn into_arg(self) -> ShapeSquare {
+            ShapeSquare {
+                kind: __rt::Arg::<ShapeSquareKind>::into_arg(self.kind),
+                side: __rt::Arg::<__rt::Number>::into_arg(self.side),
+                key_order: __rt::KeyOrder::default(),
+            }
+        }
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<NodeInput> for NodeOutput {
+        fn into_arg(self) -> NodeInput {
+            NodeInput {
+                children: self
+                    .children
+                    .map(|it| __rt::Arg::<Vec<NodeInput>>::into_arg(it)),
+                name: __rt::Arg::<String>::into_arg(self.name),
+                next: self
+                    .next
+                    .map(|it| Box::new(__rt::Arg::<NodeInput>::into_arg(*it))),
+                key_order: __rt::KeyOrder::default(),
+            }
+        }
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<Shape> for OutputShapeCircle {
+        fn into_arg(self) -> Shape {
+            __rt::Arg::<Shape>::into_arg(__rt::Arg::<ShapeCircle>::into_arg(self))
+        }
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<Shape> for OutputShapeSquare {
+        fn into_arg(self) -> Shape {
+            __rt::Arg::<Shape>::into_arg(__rt::Arg::<ShapeSquare>::into_arg(self))
+        }
+    }
 }
 __rt::builders!(draw, get_minus_a, get_underscore_a, walk);
 

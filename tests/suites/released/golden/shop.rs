@@ -4,13 +4,14 @@
     non_snake_case,
     unreachable_pub,
     unused_imports,
+    clippy::derivable_impls,
     clippy::disallowed_names,
     clippy::enum_variant_names,
     clippy::just_underscores_and_digits,
     clippy::large_enum_variant,
     clippy::len_without_is_empty,
     clippy::module_inception,
-    clippy::new_ret_no_self,
+    clippy::redundant_closure,
     clippy::self_named_constructors,
     clippy::should_implement_trait,
     clippy::type_complexity,
@@ -56,40 +57,35 @@ impl Client {
     ///
     /// The server says: read-only.
     pub fn count(&self) -> count::Builder {
-        count::Builder {
-            request: __rt::Request::new(
+        count::Builder(
+            __rt::Draft::new(
                 &self.0,
                 __rt::ToolSpec::new("count")
                     .hints(Some(true), None, None, None)
                     .wrapped_result(),
             ),
-        }
+        )
     }
 
     /// Places an order.
     ///
     /// Requires `customer`, `ship_to`.
     pub fn create_order(&self) -> create_order::Builder<(__rt::Unset, __rt::Unset)> {
-        create_order::Builder {
-            request: __rt::Request::new(&self.0, __rt::ToolSpec::new("create_order")),
-        }
+        create_order::Builder(
+            __rt::Draft::new(&self.0, __rt::ToolSpec::new("create_order")),
+        )
     }
 
     /// Calls `export`.
     pub fn export(&self) -> export::Builder {
-        export::Builder {
-            request: __rt::Request::new(
-                &self.0,
-                __rt::ToolSpec::new("export").header_arguments(),
-            ),
-        }
+        export::Builder(
+            __rt::Draft::new(&self.0, __rt::ToolSpec::new("export").header_arguments()),
+        )
     }
 
     /// Calls `stats`.
     pub fn stats(&self) -> stats::Builder {
-        stats::Builder {
-            request: __rt::Request::new(&self.0, __rt::ToolSpec::new("stats")),
-        }
+        stats::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("stats")))
     }
 }
 
@@ -153,16 +149,15 @@ pub fn count() -> count::Builder {
 pub mod count {
     use super::__rt;
 
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = ()> {
-        pub(super) request: __rt::Request<_S>,
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
 
     impl Builder<()> {
-        /// The call, which is sent when it is awaited.
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
         pub fn call(self) -> __rt::Call<Output> {
-            self.request.call()
+            self.0.call()
         }
     }
 
@@ -173,16 +168,23 @@ pub mod count {
             key: impl __rt::Arg<String>,
             value: impl __rt::Serialize,
         ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
+            Self(self.0.with_extra(key, value))
         }
 
         /// Merges a JSON object of raw arguments, which counts as setting all required ones.
         pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
+            Builder(self.0.with_json(arguments))
+        }
+    }
+
+    impl __rt::Future for Builder<()> {
+        type Output = __rt::Outcome<Output>;
+
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
         }
     }
 
@@ -201,11 +203,10 @@ pub fn create_order() -> create_order::Builder<(__rt::Unset, __rt::Unset)> {
 pub mod create_order {
     use super::__rt;
 
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = (__rt::Set, __rt::Set)> {
-        pub(super) request: __rt::Request<_S>,
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = (__rt::Set, __rt::Set)>(pub(super) __rt::Draft<_S>);
 
     impl<_S0, _S1> Builder<(_S0, _S1)> {
         /// Who pays.
@@ -215,27 +216,26 @@ pub mod create_order {
             self,
             value: impl __rt::Arg<String>,
         ) -> Builder<(__rt::Set, _S1)> {
-            Builder {
-                request: self.request.set("customer", value),
-            }
+            Builder(self.0.set("customer", value))
         }
 
         /// The value of `shipTo`.
         ///
         /// Required.
-        pub fn ship_to(self, value: ShipTo) -> Builder<(_S0, __rt::Set)> {
-            Builder {
-                request: self.request.put("shipTo", value),
-            }
+        pub fn ship_to(
+            self,
+            value: impl __rt::Arg<ShipTo>,
+        ) -> Builder<(_S0, __rt::Set)> {
+            Builder(self.0.set("shipTo", value))
         }
 
-        /// The call, which is sent when it is awaited.
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
         pub fn call(self) -> __rt::Call<Output>
         where
             _S0: super::__required::HasCustomer,
             _S1: super::__required::HasShipTo,
         {
-            self.request.call()
+            self.0.call()
         }
     }
 
@@ -244,65 +244,47 @@ pub mod create_order {
         ///
         /// Minimum: `0`.
         pub fn budget(self, value: impl __rt::Arg<__rt::Number>) -> Self {
-            Builder {
-                request: self.request.set("budget", value),
-            }
+            Builder(self.0.set("budget", value))
         }
 
         /// Sets `budget` if given `Some`.
         pub fn maybe_budget(self, value: impl __rt::Arg<Option<__rt::Number>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("budget", value),
-            }
+            Self(self.0.maybe_set("budget", value))
         }
 
         /// The value of `note`.
         pub fn note(self, value: impl __rt::Arg<String>) -> Self {
-            Builder {
-                request: self.request.set("note", value),
-            }
+            Builder(self.0.set("note", value))
         }
 
         /// Sets `note` if given `Some`.
         pub fn maybe_note(self, value: impl __rt::Arg<Option<String>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("note", value),
-            }
+            Self(self.0.maybe_set("note", value))
         }
 
         /// Sends `note` as null.
         pub fn null_note(self) -> Self {
-            Builder {
-                request: self.request.put("note", ()),
-            }
+            Builder(self.0.null("note"))
         }
 
         /// The value of `speed`.
-        pub fn speed(self, value: Speed) -> Self {
-            Builder {
-                request: self.request.put("speed", value),
-            }
+        pub fn speed(self, value: impl __rt::Arg<Speed>) -> Self {
+            Builder(self.0.set("speed", value))
         }
 
         /// Sets `speed` if given `Some`.
-        pub fn maybe_speed(self, value: Option<Speed>) -> Self {
-            Builder {
-                request: self.request.maybe_put("speed", value),
-            }
+        pub fn maybe_speed(self, value: impl __rt::Arg<Option<Speed>>) -> Self {
+            Self(self.0.maybe_set("speed", value))
         }
 
         /// The value of `tags`.
         pub fn tags(self, value: impl __rt::Arg<Vec<String>>) -> Self {
-            Builder {
-                request: self.request.set("tags", value),
-            }
+            Builder(self.0.set("tags", value))
         }
 
         /// Sets `tags` if given `Some`.
         pub fn maybe_tags(self, value: impl __rt::Arg<Option<Vec<String>>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("tags", value),
-            }
+            Self(self.0.maybe_set("tags", value))
         }
 
         /// Adds one raw argument.
@@ -311,357 +293,34 @@ pub mod create_order {
             key: impl __rt::Arg<String>,
             value: impl __rt::Serialize,
         ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
+            Self(self.0.with_extra(key, value))
         }
 
         /// Merges a JSON object of raw arguments, which counts as setting all required ones.
         pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
+            Builder(self.0.with_json(arguments))
         }
     }
 
-    /// Part of the tool's arguments.
-    #[derive(Clone, Debug, PartialEq)]
-    #[non_exhaustive]
-    pub struct ShipTo {
-        /// The value of `city`.
-        pub city: String,
-        /// The value of `floor`.
-        pub floor: Option<Option<__rt::Integer>>,
-        /// The value of `street`.
-        pub street: String,
-    }
+    impl<
+        _S0: super::__required::HasCustomer,
+        _S1: super::__required::HasShipTo,
+    > __rt::Future for Builder<(_S0, _S1)> {
+        type Output = __rt::Outcome<Output>;
 
-    impl ShipTo {
-        /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> ShipToBuilder<__rt::NoneSet> {
-            ShipToBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        #[deprecated = "two parameters take the same type, and can swap unnoticed; use `builder()`"]
-        pub fn new(
-            city: impl __rt::Arg<String>,
-            street: impl __rt::Arg<String>,
-        ) -> Self {
-            Self {
-                city: __rt::Arg::into_arg(city),
-                floor: None,
-                street: __rt::Arg::into_arg(street),
-            }
-        }
-
-        /// The value of `floor`.
-        #[must_use]
-        pub fn floor(mut self, value: impl __rt::Arg<__rt::Integer>) -> Self {
-            self.floor = Some(Some(__rt::Arg::into_arg(value)));
-            self
-        }
-
-        /// Sets `floor` if given `Some`.
-        #[must_use]
-        pub fn maybe_floor(
-            mut self,
-            value: impl __rt::Arg<Option<__rt::Integer>>,
-        ) -> Self {
-            if let Some(value) = __rt::Arg::into_arg(value) {
-                self.floor = Some(Some(value));
-            }
-            self
-        }
-
-        /// Sends `floor` as null.
-        #[must_use]
-        pub fn null_floor(mut self) -> Self {
-            self.floor = Some(None);
-            self
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
         }
     }
 
-    /// The fields of `ShipTo` that are set so far.
-    #[derive(Clone)]
-    #[allow(missing_debug_implementations)]
-    #[must_use = "a builder does nothing until `.build()`"]
-    pub struct ShipToBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
-
-    impl<_S0: __rt::Flags> ShipToBuilder<_S0> {
-        /// The value of `city`.
-        ///
-        /// Required.
-        pub fn city(self, value: impl __rt::Arg<String>) -> ShipToBuilder<_S0::With0> {
-            ShipToBuilder {
-                fields: self.fields.set("city", value),
-            }
-        }
-
-        /// The value of `floor`.
-        pub fn floor(self, value: impl __rt::Arg<__rt::Integer>) -> Self {
-            ShipToBuilder {
-                fields: self.fields.set("floor", value),
-            }
-        }
-
-        /// Sets `floor` if given `Some`.
-        pub fn maybe_floor(self, value: impl __rt::Arg<Option<__rt::Integer>>) -> Self {
-            ShipToBuilder {
-                fields: self.fields.maybe_set("floor", value),
-            }
-        }
-
-        /// Sends `floor` as null.
-        pub fn null_floor(self) -> Self {
-            ShipToBuilder {
-                fields: self.fields.null("floor"),
-            }
-        }
-
-        /// The value of `street`.
-        ///
-        /// Required.
-        pub fn street(self, value: impl __rt::Arg<String>) -> ShipToBuilder<_S0::With1> {
-            ShipToBuilder {
-                fields: self.fields.set("street", value),
-            }
-        }
-
-        /// The finished value.
-        pub fn build(self) -> ShipTo
-        where
-            _S0::Is0: super::__required::HasFieldCity,
-            _S0::Is1: super::__required::HasFieldStreet,
-        {
-            let mut _fields = self.fields;
-            ShipTo {
-                city: _fields.required("city"),
-                floor: _fields.nullable("floor"),
-                street: _fields.required("street"),
-            }
-        }
-    }
-    __rt::input_struct!(ShipTo[city = "city", street = "street"] [floor = "floor"]);
-
-    /// Part of the tool's arguments.
-    #[derive(PartialEq)]
-    #[non_exhaustive]
-    pub enum Speed {
-        /// `next-day`
-        NextDay,
-        /// `standard`
-        Standard,
-    }
-    __rt::text_enum!(closed Speed[NextDay = "next-day", Standard = "standard"]);
-
-    /// The tool's result.
-    #[derive(Clone, Debug, PartialEq)]
-    #[non_exhaustive]
-    pub struct Output {
-        /// The value of `id`.
-        ///
-        /// Format: `uuid`.
-        pub id: String,
-        /// The value of `lines`.
-        pub lines: Vec<LinesItem>,
-        /// The value of `note`.
-        pub note: Option<String>,
-        /// The value of `status`.
-        pub status: Status,
-    }
-
-    impl Output {
-        /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> OutputBuilder<__rt::NoneSet> {
-            OutputBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(
-            id: impl Into<String>,
-            lines: Vec<LinesItem>,
-            status: Status,
-        ) -> Self {
-            Self {
-                id: id.into(),
-                lines,
-                note: None,
-                status,
-            }
-        }
-    }
-
-    /// The fields of `Output` that are set so far.
-    #[derive(Clone)]
-    #[allow(missing_debug_implementations)]
-    #[must_use = "a builder does nothing until `.build()`"]
-    pub struct OutputBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
-
-    impl<_S0: __rt::Flags> OutputBuilder<_S0> {
-        /// Sets `id`.
-        ///
-        /// Required.
-        pub fn id(self, value: impl __rt::Arg<String>) -> OutputBuilder<_S0::With0> {
-            OutputBuilder {
-                fields: self.fields.set("id", value),
-            }
-        }
-
-        /// Sets `lines`.
-        ///
-        /// Required.
-        pub fn lines(
-            self,
-            value: impl __rt::Arg<Vec<LinesItem>>,
-        ) -> OutputBuilder<_S0::With1> {
-            OutputBuilder {
-                fields: self.fields.set("lines", value),
-            }
-        }
-
-        /// Sets `note`.
-        pub fn note(self, value: impl __rt::Arg<String>) -> Self {
-            OutputBuilder {
-                fields: self.fields.set("note", value),
-            }
-        }
-
-        /// Sets `note` if given `Some`.
-        pub fn maybe_note(self, value: impl __rt::Arg<Option<String>>) -> Self {
-            OutputBuilder {
-                fields: self.fields.maybe_set("note", value),
-            }
-        }
-
-        /// Sets `status`.
-        ///
-        /// Required.
-        pub fn status(self, value: Status) -> OutputBuilder<_S0::With2> {
-            OutputBuilder {
-                fields: self.fields.put("status", value),
-            }
-        }
-
-        /// The finished value.
-        pub fn build(self) -> Output
-        where
-            _S0::Is0: super::__required::HasFieldId,
-            _S0::Is1: super::__required::HasFieldLines,
-            _S0::Is2: super::__required::HasFieldStatus,
-        {
-            let mut _fields = self.fields;
-            Output {
-                id: _fields.required("id"),
-                lines: _fields.required("lines"),
-                note: _fields.optional("note"),
-                status: _fields.required("status"),
-            }
-        }
-    }
-    __rt::output_struct!(
-        Output 4[0 : required id = "id", 1 : required lines = "lines", 2 : optional note
-        = "note", 3 : required status = "status"] [0, 1, 3]
-    );
-
-    /// Part of the tool's result.
-    #[derive(Clone, Debug, PartialEq)]
-    #[non_exhaustive]
-    pub struct LinesItem {
-        /// The value of `quantity`.
-        pub quantity: i64,
-        /// The value of `sku`.
-        pub sku: String,
-    }
-
-    impl LinesItem {
-        /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> LinesItemBuilder<__rt::NoneSet> {
-            LinesItemBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(quantity: i64, sku: impl Into<String>) -> Self {
-            Self { quantity, sku: sku.into() }
-        }
-    }
-
-    /// The fields of `LinesItem` that are set so far.
-    #[derive(Clone)]
-    #[allow(missing_debug_implementations)]
-    #[must_use = "a builder does nothing until `.build()`"]
-    pub struct LinesItemBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
-
-    impl<_S0: __rt::Flags> LinesItemBuilder<_S0> {
-        /// Sets `quantity`.
-        ///
-        /// Required.
-        pub fn quantity(
-            self,
-            value: impl __rt::Arg<i64>,
-        ) -> LinesItemBuilder<_S0::With0> {
-            LinesItemBuilder {
-                fields: self.fields.set("quantity", value),
-            }
-        }
-
-        /// Sets `sku`.
-        ///
-        /// Required.
-        pub fn sku(self, value: impl __rt::Arg<String>) -> LinesItemBuilder<_S0::With1> {
-            LinesItemBuilder {
-                fields: self.fields.set("sku", value),
-            }
-        }
-
-        /// The finished value.
-        pub fn build(self) -> LinesItem
-        where
-            _S0::Is0: super::__required::HasFieldQuantity,
-            _S0::Is1: super::__required::HasFieldSku,
-        {
-            let mut _fields = self.fields;
-            LinesItem {
-                quantity: _fields.required("quantity"),
-                sku: _fields.required("sku"),
-            }
-        }
-    }
-    __rt::output_struct!(
-        LinesItem 2[0 : required quantity = "quantity", 1 : required sku = "sku"] [0, 1]
-    );
-    __rt::argument!(LinesItem);
-
-    pub use self::LinesItem as OutputLinesItem;
-    pub use self::LinesItem as Lines;
-    pub use self::LinesItem as Line;
-
-    /// Part of the tool's result.
-    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-    #[non_exhaustive]
-    pub enum Status {
-        /// `open`
-        Open,
-        /// `shipped`
-        Shipped,
-        /// A value that the manifest does not list.
-        UnknownValue(String),
-    }
-    __rt::text_enum!(lenient Status[Open = "open", Shipped = "shipped"]);
-
-    pub use self::Status as OutputStatus;
+    pub use super::types::{
+        ShipTo, Speed, CreateOrderOutput as Output, LinesItem,
+        LinesItem as OutputLinesItem, LinesItem as Lines, LinesItem as Line, Status,
+        Status as OutputStatus,
+    };
 }
 
 /// Calls `export`.
@@ -673,46 +332,37 @@ pub fn export() -> export::Builder {
 pub mod export {
     use super::__rt;
 
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = ()> {
-        pub(super) request: __rt::Request<_S>,
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
 
     impl Builder<()> {
-        /// The call, which is sent when it is awaited.
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
         pub fn call(self) -> __rt::Call<Output> {
-            self.request.call_untyped()
+            self.0.call_untyped()
         }
     }
 
     impl<_S> Builder<_S> {
         /// The value of `pretty`.
-        pub fn pretty(self, value: bool) -> Self {
-            Builder {
-                request: self.request.put("pretty", value),
-            }
+        pub fn pretty(self, value: impl __rt::Arg<bool>) -> Self {
+            Builder(self.0.set("pretty", value))
         }
 
         /// Sets `pretty` if given `Some`.
-        pub fn maybe_pretty(self, value: Option<bool>) -> Self {
-            Builder {
-                request: self.request.maybe_put("pretty", value),
-            }
+        pub fn maybe_pretty(self, value: impl __rt::Arg<Option<bool>>) -> Self {
+            Self(self.0.maybe_set("pretty", value))
         }
 
         /// The value of `type`.
         pub fn r#type(self, value: impl __rt::Arg<String>) -> Self {
-            Builder {
-                request: self.request.set("type", value),
-            }
+            Builder(self.0.set("type", value))
         }
 
         /// Sets `type` if given `Some`.
         pub fn maybe_type(self, value: impl __rt::Arg<Option<String>>) -> Self {
-            Builder {
-                request: self.request.maybe_set("type", value),
-            }
+            Self(self.0.maybe_set("type", value))
         }
 
         /// Adds one raw argument.
@@ -721,16 +371,23 @@ pub mod export {
             key: impl __rt::Arg<String>,
             value: impl __rt::Serialize,
         ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
+            Self(self.0.with_extra(key, value))
         }
 
         /// Merges a JSON object of raw arguments, which counts as setting all required ones.
         pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
+            Builder(self.0.with_json(arguments))
+        }
+    }
+
+    impl __rt::Future for Builder<()> {
+        type Output = __rt::Outcome<Output>;
+
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
         }
     }
 
@@ -747,16 +404,15 @@ pub fn stats() -> stats::Builder {
 pub mod stats {
     use super::__rt;
 
-    /// The arguments of one call. Plain `Builder` has all the required ones.
-    #[must_use = "nothing is sent until `.call()` is awaited"]
-    pub struct Builder<_S = ()> {
-        pub(super) request: __rt::Request<_S>,
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
+    /// the required ones.
+    #[must_use = "nothing is sent until this is awaited"]
+    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
 
     impl Builder<()> {
-        /// The call, which is sent when it is awaited.
+        /// The call, which has options such as a timeout, and is sent when it is awaited.
         pub fn call(self) -> __rt::Call<Output> {
-            self.request.call()
+            self.0.call()
         }
     }
 
@@ -767,71 +423,359 @@ pub mod stats {
             key: impl __rt::Arg<String>,
             value: impl __rt::Serialize,
         ) -> Self {
-            Builder {
-                request: self.request.with_extra(key, value),
-            }
+            Self(self.0.with_extra(key, value))
         }
 
         /// Merges a JSON object of raw arguments, which counts as setting all required ones.
         pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder {
-                request: self.request.with_json(arguments),
-            }
+            Builder(self.0.with_json(arguments))
         }
     }
 
-    /// The tool's result.
+    impl __rt::Future for Builder<()> {
+        type Output = __rt::Outcome<Output>;
+
+        fn poll(
+            self: __rt::Pin<&mut Self>,
+            cx: &mut __rt::Context<'_>,
+        ) -> __rt::Poll<__rt::Outcome<Output>> {
+            self.get_mut().0.poll(cx, Self, Self::call)
+        }
+    }
+
+    pub use super::types::StatsOutput as Output;
+}
+
+/// The types of all tools. A tool's module has those that it uses, under its own names.
+pub mod types {
+    use super::__rt;
+
+    /// Part of the arguments of one or more tools.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
-    pub struct Output {
+    pub struct ShipTo {
+        /// The value of `city`.
+        pub city: String,
+        /// The value of `floor`.
+        pub floor: Option<Option<__rt::Integer>>,
+        /// The value of `street`.
+        pub street: String,
+        /// The order in which the keys were given, and are sent.
+        pub key_order: __rt::KeyOrder,
+    }
+
+    impl ShipTo {
+        /// Sets the fields by name. `build` compiles once the required ones are set.
+        pub fn builder() -> ShipToBuilder<__rt::NoneSet> {
+            ShipToBuilder(__rt::Fields::new())
+        }
+
+        /// The value of `floor`.
+        #[must_use]
+        pub fn floor(mut self, value: impl __rt::Arg<__rt::Integer>) -> Self {
+            self.floor = Some(Some(self.key_order.convert("floor", value)));
+            self
+        }
+
+        /// Sets `floor` if given `Some`.
+        #[must_use]
+        pub fn maybe_floor(
+            mut self,
+            value: impl __rt::Arg<Option<__rt::Integer>>,
+        ) -> Self {
+            if let Some(value) = self.key_order.convert_some("floor", value) {
+                self.floor = Some(Some(value));
+            }
+            self
+        }
+
+        /// Sends `floor` as null.
+        #[must_use]
+        pub fn null_floor(mut self) -> Self {
+            self.key_order.push("floor");
+            self.floor = Some(None);
+            self
+        }
+    }
+
+    /// The fields of `ShipTo` that are set so far.
+    #[derive(Clone)]
+    #[allow(missing_debug_implementations)]
+    #[must_use = "a builder does nothing until `.build()`"]
+    pub struct ShipToBuilder<_S0>(__rt::Fields<(_S0,)>);
+
+    impl<_S0: __rt::Flags> ShipToBuilder<_S0> {
+        /// The value of `city`.
+        ///
+        /// Required.
+        pub fn city(self, value: impl __rt::Arg<String>) -> ShipToBuilder<_S0::With0> {
+            ShipToBuilder(self.0.set("city", value))
+        }
+
+        /// The value of `floor`.
+        pub fn floor(self, value: impl __rt::Arg<__rt::Integer>) -> Self {
+            ShipToBuilder(self.0.set("floor", value))
+        }
+
+        /// Sets `floor` if given `Some`.
+        pub fn maybe_floor(self, value: impl __rt::Arg<Option<__rt::Integer>>) -> Self {
+            Self(self.0.maybe_set("floor", value))
+        }
+
+        /// Sends `floor` as null.
+        pub fn null_floor(self) -> Self {
+            ShipToBuilder(self.0.null("floor"))
+        }
+
+        /// The value of `street`.
+        ///
+        /// Required.
+        pub fn street(self, value: impl __rt::Arg<String>) -> ShipToBuilder<_S0::With1> {
+            ShipToBuilder(self.0.set("street", value))
+        }
+
+        /// The finished value.
+        pub fn build(self) -> ShipTo
+        where
+            _S0::Is0: super::__required::HasFieldCity,
+            _S0::Is1: super::__required::HasFieldStreet,
+        {
+            let mut _fields = self.0;
+            ShipTo {
+                city: _fields.required("city"),
+                floor: _fields.nullable("floor"),
+                street: _fields.required("street"),
+                key_order: _fields.order(),
+            }
+        }
+    }
+    __rt::input_struct!(
+        ShipTo key_order[city = "city", street = "street"] [floor = "floor"]
+    );
+    __rt::argument!(ShipTo);
+
+    /// Part of the arguments of one or more tools.
+    #[derive(PartialEq)]
+    #[non_exhaustive]
+    pub enum Speed {
+        /// `next-day`
+        NextDay,
+        /// `standard`
+        Standard,
+    }
+    __rt::text_enum!(closed Speed[NextDay = "next-day", Standard = "standard"]);
+    __rt::argument!(Speed);
+
+    /// The result of one or more tools, or part of it.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct CreateOrderOutput {
+        /// The value of `id`.
+        ///
+        /// Format: `uuid`.
+        pub id: String,
+        /// The value of `lines`.
+        pub lines: Vec<LinesItem>,
+        /// The value of `note`.
+        pub note: Option<String>,
+        /// The value of `status`.
+        pub status: Status,
+    }
+
+    impl CreateOrderOutput {
+        /// Sets the fields by name. `build` compiles once the required ones are set.
+        pub fn builder() -> CreateOrderOutputBuilder<__rt::NoneSet> {
+            CreateOrderOutputBuilder(__rt::Fields::new())
+        }
+    }
+
+    /// The fields of `CreateOrderOutput` that are set so far.
+    #[derive(Clone)]
+    #[allow(missing_debug_implementations)]
+    #[must_use = "a builder does nothing until `.build()`"]
+    pub struct CreateOrderOutputBuilder<_S0>(__rt::Fields<(_S0,)>);
+
+    impl<_S0: __rt::Flags> CreateOrderOutputBuilder<_S0> {
+        /// Sets `id`.
+        ///
+        /// Required.
+        pub fn id(
+            self,
+            value: impl __rt::Arg<String>,
+        ) -> CreateOrderOutputBuilder<_S0::With0> {
+            CreateOrderOutputBuilder(self.0.set("id", value))
+        }
+
+        /// Sets `lines`.
+        ///
+        /// Required.
+        pub fn lines(
+            self,
+            value: impl __rt::Arg<Vec<LinesItem>>,
+        ) -> CreateOrderOutputBuilder<_S0::With1> {
+            CreateOrderOutputBuilder(self.0.set("lines", value))
+        }
+
+        /// Sets `note`.
+        pub fn note(self, value: impl __rt::Arg<String>) -> Self {
+            CreateOrderOutputBuilder(self.0.set("note", value))
+        }
+
+        /// Sets `note` if given `Some`.
+        pub fn maybe_note(self, value: impl __rt::Arg<Option<String>>) -> Self {
+            Self(self.0.maybe_set("note", value))
+        }
+
+        /// Sets `status`.
+        ///
+        /// Required.
+        pub fn status(
+            self,
+            value: impl __rt::Arg<Status>,
+        ) -> CreateOrderOutputBuilder<_S0::With2> {
+            CreateOrderOutputBuilder(self.0.set("status", value))
+        }
+
+        /// The finished value.
+        pub fn build(self) -> CreateOrderOutput
+        where
+            _S0::Is0: super::__required::HasFieldId,
+            _S0::Is1: super::__required::HasFieldLines,
+            _S0::Is2: super::__required::HasFieldStatus,
+        {
+            let mut _fields = self.0;
+            CreateOrderOutput {
+                id: _fields.required("id"),
+                lines: _fields.required("lines"),
+                note: _fields.optional("note"),
+                status: _fields.required("status"),
+            }
+        }
+    }
+    __rt::output_struct!(
+        CreateOrderOutput 4[0 : required id = "id", 1 : required lines = "lines", 2 :
+        optional note = "note", 3 : required status = "status"] [0, 1, 3]
+    );
+    __rt::argument!(CreateOrderOutput);
+
+    /// The result of one or more tools, or part of it.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct LinesItem {
+        /// The value of `quantity`.
+        pub quantity: i64,
+        /// The value of `sku`.
+        pub sku: String,
+    }
+
+    impl LinesItem {
+        /// Sets the fields by name. `build` compiles once the required ones are set.
+        pub fn builder() -> LinesItemBuilder<__rt::NoneSet> {
+            LinesItemBuilder(__rt::Fields::new())
+        }
+    }
+
+    /// The fields of `LinesItem` that are set so far.
+    #[derive(Clone)]
+    #[allow(missing_debug_implementations)]
+    #[must_use = "a builder does nothing until `.build()`"]
+    pub struct LinesItemBuilder<_S0>(__rt::Fields<(_S0,)>);
+
+    impl<_S0: __rt::Flags> LinesItemBuilder<_S0> {
+        /// Sets `quantity`.
+        ///
+        /// Required.
+        pub fn quantity(
+            self,
+            value: impl __rt::Arg<i64>,
+        ) -> LinesItemBuilder<_S0::With0> {
+            LinesItemBuilder(self.0.set("quantity", value))
+        }
+
+        /// Sets `sku`.
+        ///
+        /// Required.
+        pub fn sku(self, value: impl __rt::Arg<String>) -> LinesItemBuilder<_S0::With1> {
+            LinesItemBuilder(self.0.set("sku", value))
+        }
+
+        /// The finished value.
+        pub fn build(self) -> LinesItem
+        where
+            _S0::Is0: super::__required::HasFieldQuantity,
+            _S0::Is1: super::__required::HasFieldSku,
+        {
+            let mut _fields = self.0;
+            LinesItem {
+                quantity: _fields.required("quantity"),
+                sku: _fields.required("sku"),
+            }
+        }
+    }
+    __rt::output_struct!(
+        LinesItem 2[0 : required quantity = "quantity", 1 : required sku = "sku"] [0, 1]
+    );
+    __rt::argument!(LinesItem);
+
+    /// The result of one or more tools, or part of it.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum Status {
+        /// `open`
+        Open,
+        /// `shipped`
+        Shipped,
+        /// A value that the manifest does not list.
+        UnknownValue(String),
+    }
+    __rt::text_enum!(lenient Status[Open = "open", Shipped = "shipped"]);
+    __rt::argument!(Status);
+
+    /// The result of one or more tools, or part of it.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct StatsOutput {
         /// The value of `total`.
         pub total: f64,
     }
 
-    impl Output {
+    impl StatsOutput {
         /// Sets the fields by name. `build` compiles once the required ones are set.
-        pub fn builder() -> OutputBuilder<__rt::NoneSet> {
-            OutputBuilder {
-                fields: __rt::Fields::new(),
-            }
-        }
-
-        /// Takes the required fields, in alphabetical order, and leaves the others unset.
-        pub fn new(total: f64) -> Self {
-            Self { total }
+        pub fn builder() -> StatsOutputBuilder<__rt::NoneSet> {
+            StatsOutputBuilder(__rt::Fields::new())
         }
     }
 
-    /// The fields of `Output` that are set so far.
+    /// The fields of `StatsOutput` that are set so far.
     #[derive(Clone)]
     #[allow(missing_debug_implementations)]
     #[must_use = "a builder does nothing until `.build()`"]
-    pub struct OutputBuilder<_S0> {
-        fields: __rt::Fields<(_S0,)>,
-    }
+    pub struct StatsOutputBuilder<_S0>(__rt::Fields<(_S0,)>);
 
-    impl<_S0: __rt::Flags> OutputBuilder<_S0> {
+    impl<_S0: __rt::Flags> StatsOutputBuilder<_S0> {
         /// Sets `total`.
         ///
         /// Required.
-        pub fn total(self, value: impl __rt::Arg<f64>) -> OutputBuilder<_S0::With0> {
-            OutputBuilder {
-                fields: self.fields.set("total", value),
-            }
+        pub fn total(
+            self,
+            value: impl __rt::Arg<f64>,
+        ) -> StatsOutputBuilder<_S0::With0> {
+            StatsOutputBuilder(self.0.set("total", value))
         }
 
         /// The finished value.
-        pub fn build(self) -> Output
+        pub fn build(self) -> StatsOutput
         where
             _S0::Is0: super::__required::HasFieldTotal,
         {
-            let mut _fields = self.fields;
-            Output {
+            let mut _fields = self.0;
+            StatsOutput {
                 total: _fields.required("total"),
             }
         }
     }
-    __rt::output_struct!(Output 1[0 : required total = "total"] [0]);
+    __rt::output_struct!(StatsOutput 1[0 : required total = "total"] [0]);
+    __rt::argument!(StatsOutput);
 }
 __rt::builders!(count, create_order, export, stats);
 

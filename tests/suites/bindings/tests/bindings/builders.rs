@@ -79,3 +79,45 @@ fn each_of_many_required_fields_gets_its_own_value() {
     let expected = ('a'..='q').map(String::from).zip(0..);
     assert_eq!(json!(wide.g(6).h(7).build()), Value::from_iter(expected));
 }
+
+#[test]
+fn a_literal_sends_its_required_fields_first() {
+    use plain::create_order::ShipTo;
+    let built = ShipTo::builder()
+        .floor(1)
+        .zip("1")
+        .street("s")
+        .city("c")
+        .build();
+    let moved = ShipTo {
+        city: "d".into(),
+        ..built.clone()
+    };
+    assert_eq!(
+        json!(moved).to_string(),
+        r#"{"floor":1,"zip":"1","street":"s","city":"d"}"#
+    );
+    let unordered = ShipTo {
+        key_order: Default::default(),
+        ..built
+    };
+    assert_eq!(
+        json!(unordered).to_string(),
+        r#"{"city":"c","street":"s","zip":"1","floor":1}"#
+    );
+}
+
+#[test]
+fn a_builder_is_awaited_as_its_call_is() {
+    let spec = Spec::new().on("get_order", [Act::structured(order())]);
+    let (shop, client) = Shop::start::<plain::Client>(spec);
+    pollster::block_on(async {
+        let mut get = client.get_order().id("7");
+        let again = get.clone();
+        assert_eq!((&mut get).await.unwrap(), again.call().await.unwrap());
+        // Its arguments went with the call, so it must not be sent without them.
+        assert!(shop.refusal(get.call()).contains("has been awaited"));
+        let unsendable = client.find().with_extra("n", f64::NAN).await;
+        assert!(unsendable.unwrap_err().message().contains("NaN"));
+    });
+}

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use fastrand::Rng;
 use mcp_bindgen::{Manifest, Tool, Value, Verdict, json};
-use mcp_bindgen_codegen::{Declaration, rust_changes};
+use mcp_bindgen_codegen::{Declaration, TypeOptions};
 use quote::ToTokens;
 
 use crate::arbitrary;
@@ -97,15 +97,24 @@ fn manifest(tool: &Value) -> Manifest {
 /// What the generated tool takes and gives, whatever its types are called.
 fn fingerprint(manifest: &Manifest) -> [u64; 2] {
     let source = Declaration::configured("s", None).source(manifest, "s.json");
-    let mut items = syn::parse_file(&source.unwrap()).unwrap().items.into_iter();
-    let module = items.find_map(|item| match item {
+    let items = syn::parse_file(&source.unwrap()).unwrap().items.into_iter();
+    let modules = items.filter_map(|item| match item {
         syn::Item::Mod(it) if matches!(it.vis, syn::Visibility::Public(_)) => it.content,
         _ => None,
     });
     let text = |tokens: &dyn ToTokens| tokens.to_token_stream().to_string();
     let mut members = HashMap::<String, Vec<String>>::new();
-    for item in module.unwrap().1 {
+    let mut aliases = HashMap::new();
+    for item in modules.flat_map(|(_, items)| items) {
         let (name, own): (_, Vec<_>) = match &item {
+            syn::Item::Use(it) => {
+                let text = text(&it.tree);
+                let renames = text
+                    .split(['{', ',', '}'])
+                    .filter_map(|it| it.trim().split_once(" as "));
+                aliases.extend(renames.map(|(shared, own)| (own.to_owned(), shared.to_owned())));
+                continue;
+            }
             syn::Item::Type(it) => (text(&it.ident), vec![text(&it.ty)]),
             syn::Item::Struct(it) => {
                 let field = |it: &syn::Field| format!("{} {}", text(&it.ident), text(&it.ty));
@@ -130,6 +139,23 @@ fn fingerprint(manifest: &Manifest) -> [u64; 2] {
             _ => continue,
         };
         members.entry(name).or_default().extend(own);
+    }
+    // The tool's module has names of its own for the types.
+    members
+        .entry("Output".into())
+        .or_insert(vec!["Output".into()]);
+    for name in ["Builder", "Output"] {
+        for member in members.get_mut(name).unwrap() {
+            let words = member
+                .split_inclusive([' ', '(', ')', '<', '>', ','])
+                .map(|piece| {
+                    let word = piece.trim_end_matches([' ', '(', ')', '<', '>', ',']);
+                    aliases
+                        .get(word)
+                        .map_or(piece.into(), |shared| piece.replacen(word, shared, 1))
+                });
+            *member = words.collect();
+        }
     }
     // Each round puts the hash of a type's members in the place of its name.
     let mut hashes: HashMap<_, _> = members.keys().map(|name| (name.as_str(), 0)).collect();
@@ -163,8 +189,12 @@ fn a_change_of_the_generated_types_is_never_missed() {
                 let old = manifest(&json);
                 let what = edit(&mut json, &mut rng);
                 let new = manifest(&json);
-                let items = [(&old, &new), (&new, &old)]
-                    .map(|(from, to)| rust_changes(from, to, tool.name()).unwrap().concat());
+                let items = [(&old, &new), (&new, &old)].map(|(from, to)| {
+                    TypeOptions::default()
+                        .rust_changes(from, to, tool.name())
+                        .unwrap()
+                        .concat()
+                });
                 if items.iter().all(Vec::is_empty) {
                     continue;
                 }

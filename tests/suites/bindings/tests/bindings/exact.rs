@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use mcp_bindgen::{ErrorKind, Integer, json};
+use mcp_bindgen::{Call, ErrorKind, Integer, Number, Reply, json};
+use serde::Serialize;
+use serde_json::value::RawValue;
 use test_servers::{Act, Spec};
 
-use crate::shop::{Shop, plain, unified};
+use crate::shop::{Shop, plain};
 
 const SORT: [(&str, i32); 3] = [("year", -1), ("author", 1), ("title", 1)];
 const SORTED: &str = r#"{"year":-1,"author":1,"title":1}"#;
@@ -46,9 +48,9 @@ fn keys_keep_their_order_in_arguments_maps_and_raw_json() {
 }
 
 #[test]
-fn under_unify_types_a_struct_keeps_the_order_of_its_keys_too() {
-    use unified::find::Query;
-    let (shop, client) = Shop::start::<unified::Client>(Spec::new());
+fn a_struct_keeps_the_order_of_its_keys_too() {
+    use plain::find::Query;
+    let (shop, client) = Shop::start::<plain::Client>(Spec::new());
     let sent = |query: &Query| shop.sent(client.find().query(query).call())["query"].to_string();
     let built = Query::builder().with_extra("z", 0).sort(SORT).r#where("w");
     let built = built.maybe_any(None).limit(1).build().any(2);
@@ -56,7 +58,11 @@ fn under_unify_types_a_struct_keeps_the_order_of_its_keys_too() {
     assert_eq!(sent(&built), text);
     assert_eq!(sent(&serde_json::from_str(&text).unwrap()), text);
 
-    let mut chained = Query::new("w").with_extra("z", 0).maybe_sort(Some(SORT));
+    let mut chained = Query::builder()
+        .r#where("w")
+        .build()
+        .with_extra("z", 0)
+        .maybe_sort(Some(SORT));
     chained.limit = Some(1.into());
     assert_eq!(
         sent(&chained),
@@ -83,7 +89,23 @@ fn a_path_that_is_not_utf_8_fails_the_call_unsent() {
     let (shop, client) = Shop::start::<plain::Client>(Spec::new());
     let path = Path::new(std::ffi::OsStr::from_bytes(b"caf\xe9"));
     let item = plain::find::FilesItem::builder().path(path).build();
+    let untyped = client.connection().call("find", &item);
+    assert!(shop.refusal(untyped).ends_with("is not UTF-8"));
+    assert!(serde_json::to_string(&item).is_err());
+
+    struct Own(&'static Path);
+    impl mcp_bindgen::Arg<String> for Own {
+        fn into_arg(self) -> String {
+            self.0.into_arg()
+        }
+    }
+    let mended = client.find().file(path).file("a");
+    assert_eq!(shop.sent(mended.call()), json!({ "file": "a" }));
+    let query = plain::find::Query::builder().r#where("");
     for find in [
+        client.find().file(Own(path)),
+        client.find().query(query.with_extra(path, 1).build()),
+        client.find().with_extra(path, 1),
         client.find().file(path),
         client.find().files([item]),
         client.find().sort([(path, 1)]),
@@ -115,6 +137,57 @@ fn an_argument_past_64_bits_is_refused() {
     assert_eq!(read("3.0"), Some(3.into()));
     assert_eq!(read("-9223372036854775809"), None);
     assert_eq!(read("18446744073709551616"), None);
+}
+
+#[test]
+fn a_typed_and_an_untyped_call_refuse_and_keep_the_same_values() {
+    let (shop, client) = Shop::start::<plain::Client>(Spec::new());
+    let raw = |json: &str| RawValue::from_string(json.into()).unwrap();
+    fn both(client: &plain::Client, value: impl Serialize) -> [Call<Reply>; 2] {
+        let arguments = BTreeMap::from([("n", value)]);
+        let typed = client.find().with_json(&arguments).call().raw();
+        [typed, client.connection().call("find", arguments)]
+    }
+    for (calls, cause) in [
+        (both(&client, f64::NAN), r#"in "n": NaN is not"#),
+        (
+            both(&client, [Some(f32::INFINITY)]),
+            r#"in "n": inf is not"#,
+        ),
+        (both(&client, Number::from(f64::NAN)), "NaN is not"),
+        (both(&client, u128::MAX), "out of range"),
+        (both(&client, raw("[-9223372036854775809]")), "out of range"),
+    ] {
+        for refusal in calls.map(|call| shop.refusal(call)) {
+            assert!(refusal.contains(cause), "{refusal}");
+        }
+    }
+    for (calls, text) in [
+        (both(&client, 0.1_f32), "0.1"),
+        (both(&client, -0.0), "-0.0"),
+        (
+            both(&client, 2_f64.powi(63)),
+            &*json!(2_f64.powi(63)).to_string(),
+        ),
+        (
+            both(&client, raw("18446744073709551615")),
+            "18446744073709551615",
+        ),
+        (
+            both(&client, "\0unsendable\0"),
+            r#""\u0000unsendable\u0000""#,
+        ),
+    ] {
+        assert_eq!(
+            calls.map(|call| shop.sent(call)["n"].to_string()),
+            [text; 2]
+        );
+    }
+    let any = plain::find::Query::builder().r#where("").any([f64::NAN]);
+    assert!(
+        shop.refusal(client.find().query(any.build()).call())
+            .contains("NaN is not")
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use jsonschema::Validator;
 use mcp_bindgen::{Reply, Value, json};
-use test_bindings::{Bound, arbitrary, unified};
+use test_bindings::{Bound, arbitrary, unmerged};
 
 use crate::corpus::{report, servers};
 use crate::instances::Instances;
@@ -38,8 +38,8 @@ fn arbitrary_instances_pass_through_unchanged() {
 }
 
 #[test]
-fn so_they_do_under_unify_types() {
-    let verdicts = judge(unified::ALL);
+fn so_they_do_where_types_are_not_merged() {
+    let verdicts = judge(unmerged::ALL);
     assert!(verdicts.calls > 80 && verdicts.outputs > 50);
 }
 

@@ -13,7 +13,8 @@ use tracker::Client;
 use tracker::get_issue::{Output, Priority, State};
 
 fn issue(id: i64) -> Output {
-    Output::new(id, Vec::new(), Priority::High, State::Open, "Leak")
+    let issue = Output::builder().id(id).labels([]).priority(Priority::High);
+    issue.state(State::Open).title("Leak").build()
 }
 
 #[test]
@@ -152,8 +153,8 @@ fn a_schema_with_a_remote_reference_is_validated_in_its_other_parts() {
     let route = mock
         .client()
         .route()
-        .from(From::new("a"))
-        .to(From::new("b"));
+        .from(From::builder().city("a").build())
+        .to(From::builder().city("b").build());
     assert_eq!(
         route.clone().call().blocking().unwrap_err().message(),
         "reached"

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::shop::plain;
 
 #[derive(Serialize, Deserialize)]
-struct Output {
+struct ListOrdersOutput {
     items: Vec<()>,
     #[serde(deserialize_with = "Deserialize::deserialize")]
     next: Option<String>,
@@ -40,7 +40,7 @@ fn an_output_reads_writes_and_fails_as_a_derived_struct() {
         "7",
     ] {
         let generated = round_trip::<plain::list_orders::Output>(text);
-        assert_eq!(generated, round_trip::<Output>(text), "{text}");
+        assert_eq!(generated, round_trip::<ListOrdersOutput>(text), "{text}");
     }
     assert!(round_trip::<plain::list_orders::Output>("[[],null]").is_err());
     for text in [

@@ -113,7 +113,7 @@ fn what_json_cannot_hold_fails_the_call_unsent() {
         (
             forecast
                 .clone()
-                .window(Window::new().since_ms(f32::INFINITY)),
+                .window(Window::default().since_ms(f32::INFINITY)),
             r#"in "since_ms": inf"#,
         ),
         (
@@ -133,7 +133,9 @@ fn what_json_cannot_hold_fails_the_call_unsent() {
 fn nested_inputs_obey_the_wire_rules() {
     use schema_nested_inputs::edit::{Patch, Scores};
     let (wire, client) = Wire::new::<schema_nested_inputs::Client>();
-    let patch = Patch::new("t")
+    let patch = Patch::builder()
+        .title("t")
+        .build()
         .null_due()
         .tags([])
         .weight(7.0)
@@ -162,7 +164,7 @@ fn a_union_takes_its_arms_directly() {
     let (wire, client) = Wire::new::<schema_unions::Client>();
     let draw = client
         .draw()
-        .shape(ShapeCircle::new(2))
+        .shape(ShapeCircle::builder().radius(2).build())
         .id(7)
         .to(["a", "b"])
         .size(Size::Auto);
@@ -188,13 +190,16 @@ fn a_union_takes_its_arms_directly() {
 fn enums_and_structs_are_taken_inside_any_container() {
     use schema_nested_enums::paint::*;
     let (wire, client) = Wire::new::<schema_nested_enums::Client>();
-    let wall = Wall::new("north").sides([SidesItem::Inner]);
+    let wall = Wall::builder()
+        .name("north")
+        .build()
+        .sides([SidesItem::Inner]);
     let paint = client
         .paint()
         .finish(Finish::Matt)
         .coats([[Some(Coats::Thin), None]])
         .rooms([("bath", Rooms::Wet)])
-        .pair((PairItem0::Left, PairItem1::new().width(2)))
+        .pair((PairItem0::Left, PairItem1::default().width(2)))
         .tools([ToolsItem::Roller])
         .wall(wall.with_extra("light", WallValue::On));
     let expected = json!({
@@ -237,11 +242,10 @@ fn tuples_and_recursive_types_need_no_boxes() {
 
     use schema_recursive::walk::Node;
     let (wire, client) = Wire::new::<schema_recursive::Client>();
-    let walk = client.walk().tree(
-        Node::new("a")
-            .next(Node::new("b"))
-            .children([Node::new("c")]),
-    );
+    let node = |name: &str| Node::builder().name(name).build();
+    let walk = client
+        .walk()
+        .tree(node("a").next(node("b")).children([node("c")]));
     let tree = json!({ "name": "a", "next": { "name": "b" }, "children": [{ "name": "c" }] });
     assert_eq!(wire.sent(walk.call()), json!({ "tree": tree }));
 }
@@ -289,4 +293,5 @@ fn builders_and_calls_can_move_between_threads() {
     fn call<T: Future + Send + 'static>() {}
     builder::<schema_recursive::walk::Builder>();
     call::<Call<schema_recursive::walk::Output>>();
+    call::<schema_recursive::walk::Builder>();
 }

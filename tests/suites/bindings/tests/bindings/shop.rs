@@ -8,13 +8,12 @@ use test_servers::{Spec, TestServer};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct OrderId(pub(crate) String);
 
-mcp_server!("shop", module = pub(crate) plain, shared = false);
+mcp_server!("shop", module = pub(crate) plain, shared = false, unify_types = false);
 
 mcp_server!(
     "shop",
     module = pub(crate) unified,
     shared = false,
-    unify_types = true,
     formats = {
         "order-id" = OrderId,
         "date-time" = DateTime<Utc>,
@@ -27,6 +26,7 @@ mcp_server!(
     "shop",
     module = pub(crate) formatted,
     shared = false,
+    unify_types = false,
     formats = { "order-id" = self::OrderId },
 );
 

@@ -44,7 +44,7 @@ fn an_input_struct_is_read_strictly_and_reports_its_first_fault() {
     let tin = |json: Value| serde_json::from_value::<Tin>(json).map_err(|it| it.to_string());
     assert_eq!(
         tin(json!({ "litres": 5, "label": "a" })),
-        Ok(Tin::new(5).label("a"))
+        Ok(Tin::builder().litres(5).build().label("a"))
     );
     for (json, fault) in [
         (json!({ "label": "a" }), "missing field `litres`"),
@@ -64,7 +64,7 @@ fn an_input_struct_is_read_strictly_and_reports_its_first_fault() {
 #[test]
 fn a_builder_in_any_state_is_cloned_and_shown() {
     fn with_tin<State>(builder: &Builder<State>) -> Builder<State> {
-        builder.clone().tin(Tin::new(5))
+        builder.clone().tin(Tin::builder().litres(5).build())
     }
 
     let fresh = Client::new(Server::stdio("unused")).paint();

@@ -156,7 +156,7 @@ fn types_of(outputs: &[Value], inputs: &[Value]) -> String {
     let tools = outputs.chain(inputs).enumerate();
     let tools = tools
         .flat_map(|(n, (key, it))| Tool::from_json(json!({ "name": format!("t{n}"), key: it })));
-    let declaration = Declaration::parse(quote::quote!("s", unify_types = true)).unwrap();
+    let declaration = Declaration::parse(quote::quote!("s")).unwrap();
     let source = declaration.source(&Manifest::new(tools.collect()), "s.json");
     source
         .unwrap()

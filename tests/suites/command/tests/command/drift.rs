@@ -206,28 +206,6 @@ fn breaking_changes_come_first_and_whole() {
 }
 
 #[test]
-fn a_rename_that_reorders_a_constructor_is_breaking() {
-    let edit = |first: &str| {
-        let text = json!({ "type": "string" });
-        let edit = object(json!({ first: text, "newText": text }));
-        [json!({ "name": "t", "inputSchema": object(json!({ "edit": edit })) })]
-    };
-    let server = serving(edit("oldText"));
-    let project = Project::synced(&server, "");
-    server.set_tools(edit("find"));
-    let line = r#"breaking    Edit::new: parameters reordered, so a call may compile and swap its values (["newText","oldText"] -> ["find","newText"])"#;
-    project.run(&["check"]).exits(1).says(line);
-    project.run(&["sync"]).exits(0).says(line);
-
-    let in_place = diff(&edit("oldText"), &edit("previous"), &[]).exits(1);
-    assert!(
-        !in_place.stdout.contains("reordered"),
-        "{}",
-        in_place.stdout
-    );
-}
-
-#[test]
 fn a_result_that_drops_a_format_breaks_only_a_program_with_a_type_for_it() {
     let tools = |id: Value| [json!({ "name": "t", "outputSchema": object(json!({ "id": id })) })];
     for (keys, status) in [("", 0), (r#"formats = { "uuid" = Id }"#, 1)] {
@@ -254,7 +232,7 @@ fn types_that_are_no_longer_one_are_named() {
         ]
     };
     let server = serving(tools(&order));
-    let project = Project::synced(&server, "unify_types = true");
+    let project = Project::synced(&server, "");
     server.set_tools(tools(&longer));
     project
         .run(&["check"])

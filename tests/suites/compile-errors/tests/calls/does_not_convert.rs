@@ -1,6 +1,5 @@
 mcp_bindgen::mcp_server!(
     "shop",
-    unify_types = true,
     formats = { "uuid" = std::net::Ipv4Addr },
 );
 

@@ -45,10 +45,7 @@ fn a_url_or_a_command_is_added_and_its_declaration_printed() {
             "Authorization: Bearer ${T}",
         ])
         .succeeded();
-    assert_eq!(
-        ran.stdout,
-        "mcp_bindgen::mcp_server!(\"docs\", unify_types = true);\n"
-    );
+    assert_eq!(ran.stdout, "mcp_bindgen::mcp_server!(\"docs\");\n");
     assert_eq!(
         project.entry("docs"),
         json!({ "type": "http", "url": "https://mcp.example/mcp", "headers": { "Authorization": "Bearer ${T}" } })
@@ -89,7 +86,7 @@ fn a_url_or_a_command_is_added_and_its_declaration_printed() {
         .succeeded();
     assert_eq!(
         elsewhere.stdout,
-        "mcp_bindgen::mcp_server!(\"e\", config = \".vscode/mcp.json\", unify_types = true);\n"
+        "mcp_bindgen::mcp_server!(\"e\", config = \".vscode/mcp.json\");\n"
     );
     assert_has(
         fs::read_to_string(project.0.path().join(".vscode/mcp.json")).unwrap(),

@@ -39,7 +39,12 @@ async fn flat_and_nested_arguments_and_outputs() {
     let server = TestServer::http(spec);
     let client = shop::Client::new(Server::http(server.url()));
 
-    let ship_to = ShipTo::new("Bonn", "Main 1").floor(2).null_floor();
+    let ship_to = ShipTo::builder()
+        .city("Bonn")
+        .street("Main 1")
+        .build()
+        .floor(2)
+        .null_floor();
     let ShipTo { city, floor, .. } = ship_to.clone();
     let _: (String, Option<Option<Integer>>) = (city, floor);
     let unset = hurry(client.create_order())
@@ -54,10 +59,17 @@ async fn flat_and_nested_arguments_and_outputs() {
     });
     assert_eq!(server.calls("create_order")[0].arguments(), &sent);
     let (lines, status) = (
-        vec![OutputLinesItem::new(2, "pen")],
+        vec![OutputLinesItem::builder().quantity(2).sku("pen").build()],
         Status::UnknownValue("lost".into()),
     );
-    assert_eq!(order, Output::new("a", lines, status));
+    assert_eq!(
+        order,
+        Output::builder()
+            .id("a")
+            .lines(lines)
+            .status(status)
+            .build()
+    );
     assert_eq!("next-day".parse::<Speed>().unwrap().as_str(), "next-day");
 
     assert_eq!(client.count().call().await.unwrap(), 3_i64);
@@ -86,7 +98,7 @@ async fn unions_maps_tuples_and_recursion() {
     let _: &BTreeMap<String, Integer> = &style.extra;
     let call = client
         .draw()
-        .shape(draw::ShapeCircle::new(1.5))
+        .shape(draw::ShapeCircle::builder().radius(1.5).build())
         .id(7)
         .to(["a", "b"])
         .model("large")
@@ -106,7 +118,8 @@ async fn unions_maps_tuples_and_recursion() {
     assert_eq!(output.scores, Some(BTreeMap::from([("a".into(), 0.5)])));
     assert_eq!(output.extra["by"], "me");
 
-    let tree = walk::Node::new("a").next(walk::Node::new("b")).children([]);
+    let node = |name: &str| walk::Node::builder().name(name).build();
+    let tree = node("a").next(node("b")).children([]);
     let _: &Option<Box<walk::Node>> = &tree.next;
     let echoed = client.walk().tree(tree).call().await.unwrap();
     let next: Option<Box<walk::OutputNode>> = echoed.tree.next;
@@ -129,21 +142,22 @@ fn the_mock() {
 
 /// `#[non_exhaustive]` does not bind the crate that declares the server.
 #[test]
-fn literals_and_inferred_arguments() {
+fn literals() {
     use shop::create_order::{LinesItem, ShipTo};
 
     let literal = ShipTo {
         city: "Bonn".into(),
         floor: None,
         street: "Main 1".into(),
+        key_order: Default::default(),
     };
-    assert_eq!(literal, ShipTo::new("Bonn", "Main 1"));
-    let LinesItem { quantity, sku } = LinesItem::new(2_i32.into(), "pen");
-    assert_eq!((quantity, sku.as_str()), (2, "pen"));
-
-    let order = shop::Client::new(Server::stdio("unused")).create_order();
-    let order = order.speed("standard".parse().unwrap()).maybe_tags(None);
-    let _ = order.ship_to(serde_json::from_value(json!(literal)).unwrap());
-    let draw = shapes::Client::new(Server::stdio("unused")).draw();
-    let _ = draw.style(Default::default());
+    assert_eq!(
+        literal,
+        ShipTo::builder().street("Main 1").city("Bonn").build()
+    );
+    let line = LinesItem {
+        quantity: 2,
+        sku: "pen".into(),
+    };
+    assert_eq!(json!(line), json!({"quantity": 2, "sku": "pen"}));
 }

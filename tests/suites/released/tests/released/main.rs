@@ -1,5 +1,5 @@
 //! What a release promises of generated code: its names, and its text as golden files.
 
-#[allow(deprecated, unreachable_pub)]
+#[allow(unreachable_pub)]
 mod generated_names;
 mod golden;

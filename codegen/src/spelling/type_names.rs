@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Ladder, MAX_LENGTH, Style, plain};
+use crate::names::{Ladder, MAX_LENGTH, Style, plain};
 use crate::schema::{DefId, Kind, Model, Shape};
 
 /// How often a type that is used in many places passes those paths on to its fields.

@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 
-use super::{Ladder, Style, allocate, ident};
+use crate::names::{Ladder, Style, allocate, ident};
 use crate::schema::{Field, Side};
 
 pub(crate) struct Setters {
@@ -13,12 +13,26 @@ pub(crate) struct Setters {
     pub(crate) null: Option<Ident>,
 }
 
+impl Setters {
+    /// Takes each field's setters from `names`, in the order of this struct.
+    pub(crate) fn deal(fields: &[Field], mut names: impl Iterator<Item = Ident>) -> Vec<Self> {
+        let setters = fields.iter().filter_map(|field| {
+            Some(Self {
+                plain: names.next()?,
+                maybe: (!field.required).then(|| names.next()).flatten(),
+                null: field.nullable.then(|| names.next()).flatten(),
+            })
+        });
+        setters.collect()
+    }
+}
+
 /// Those of an input struct itself, which has them for its optional fields only.
 pub(crate) fn struct_setters(fields: &[Field]) -> Vec<Setters> {
     setters(fields, &["new", "with_extra"])
 }
 
-/// Those of a struct's builder. `new` is reserved here too, since some structs are their own.
+/// Those of a struct's builder.
 pub(crate) fn builder_setters(fields: &[Field]) -> Vec<Setters> {
     setters(fields, &["new", "with_extra", "build"])
 }
@@ -52,14 +66,5 @@ pub(crate) fn setters(fields: &[Field], reserved: &[&str]) -> Vec<Setters> {
             }
         }
     }
-    let names = allocate(&ladders);
-    let mut names = names.iter().map(|name| ident(name));
-    let setters = fields.iter().filter_map(|field| {
-        Some(Setters {
-            plain: names.next()?,
-            maybe: (!field.required).then(|| names.next()).flatten(),
-            null: field.nullable.then(|| names.next()).flatten(),
-        })
-    });
-    setters.collect()
+    Setters::deal(fields, allocate(&ladders).iter().map(|name| ident(name)))
 }

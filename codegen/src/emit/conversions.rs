@@ -1,58 +1,25 @@
-//! Under `unify_types`: the module that has every type, and each tool's names for them.
+//! Lets the setter of an input take an output of its shape.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::named::declare_all;
-use super::required::Requirements;
-use super::structs::order_field;
 use crate::names::ident;
-use crate::plan::Plan;
 use crate::schema::{DefId, Field, Kind, Side, Struct, UNKNOWN_VARIANT, Union};
 use crate::spelling::RustType;
 use crate::unify::Unified;
 
-pub(super) fn module(
-    unified: &Unified,
-    name: &Ident,
-    imports: Option<&TokenStream>,
-    requirements: &mut Requirements,
-) -> TokenStream {
-    let types = declare_all(&unified.model, &unified.types, requirements);
-    let conversions = unified
-        .conversions
-        .pairs()
-        .map(|it| conversion(unified, it));
+pub(super) fn all(unified: &Unified) -> TokenStream {
+    let pairs = unified.conversions.pairs();
     let arms = unified.conversions.to_unions(&unified.model).into_iter();
     let arms = arms.map(|(output, input, union)| {
         let [output, input, union] = [output, input, union].map(|id| unified.types.ident(id));
         let body = quote!(__rt::Arg::<#union>::into_arg(__rt::Arg::<#input>::into_arg(self)));
         argument(&output, &union, &body)
     });
-    quote! {
-        /// One type for each shape. A tool's module has those that it uses, under its own names.
-        pub mod #name {
-            use super::__rt;
-            #imports
-            #types
-            #(#conversions)*
-            #(#arms)*
-        }
-    }
-}
-
-/// The types of the tool at this place, from `module`.
-pub(super) fn aliases(unified: &Unified, module: &Ident, place: usize, plan: &Plan) -> TokenStream {
-    let names = plan.types.names.iter().flat_map(|(&id, own)| {
-        let shared = unified.types.ident(unified.merged(place, id));
-        own.iter().map(move |name| match ident(name) {
-            name if name == shared => quote!(#name),
-            name => quote!(#shared as #name),
-        })
-    });
-    let has_types = !plan.types.names.is_empty();
-    let aliases = has_types.then(|| quote!(pub use super::#module::{#(#names),*};));
-    aliases.unwrap_or_default()
+    pairs
+        .map(|it| conversion(unified, it))
+        .chain(arms)
+        .collect()
 }
 
 fn argument(output: &Ident, input: &Ident, body: &TokenStream) -> TokenStream {
@@ -66,7 +33,6 @@ fn argument(output: &Ident, input: &Ident, body: &TokenStream) -> TokenStream {
     }
 }
 
-/// Lets the setter of an input take an output.
 fn conversion(unified: &Unified, (output, input): (DefId, DefId)) -> TokenStream {
     let pair = Pair {
         unified,
@@ -102,14 +68,14 @@ impl Pair<'_> {
             quote!(#name: #value)
         });
         let extra = to.free.as_ref().map(|values| {
-            let name = ident(to.extra_name());
+            let name = ident(&to.own_field("extra"));
             let map = types.map_of(&types.spell(values, Side::Input));
             match from.free {
                 Some(_) => quote!(#name: __rt::Arg::<#map>::into_arg(self.#name),),
                 None => quote!(#name: ::std::collections::BTreeMap::new(),),
             }
         });
-        let order = order_field();
+        let order = ident(&to.own_field("key_order"));
         quote!(#(#fields,)* #extra #order: __rt::KeyOrder::default())
     }
 

@@ -1,10 +1,14 @@
 //! The arguments inside a generated builder.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::{Mutex, PoisonError};
+use std::task::{Context, Poll};
 
+use futures::FutureExt;
 use mcp_bindgen_manifest::UriTemplate;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
@@ -12,12 +16,14 @@ use serde_json::Value;
 
 use super::arg::Arg;
 use super::number::Integer;
-use super::order::Ordered;
-use super::{finite, unsendable};
+use super::order::KeyOrder;
 use crate::call::ToolSpec;
 use crate::opaque::Opaque;
-use crate::protocol::Arguments;
-use crate::{Call, Connection, PromptResult, Reply, ResourceContents};
+use crate::protocol::{Arguments, encode};
+use crate::{Call, Connection, Error, PromptResult, Reply, ResourceContents};
+
+/// What awaiting a builder gives.
+pub type Outcome<T> = Result<T, Error>;
 
 /// A required argument that is set.
 #[derive(Debug, Clone, Copy)]
@@ -45,33 +51,47 @@ pub trait ReadyBuilder<Output>: Clone + Serialize {
     fn into_call(self) -> Call<Output>;
 }
 
-/// A call under construction. `State` says which required arguments are set.
+/// A call under construction. `S` says which required arguments are set.
 ///
 /// Each setter gives whichever state its caller names. Keys are `'static`, which rustc checks faster.
-pub struct Request<State>(Opaque<Draft>, PhantomData<fn() -> State>);
+pub struct Draft<S>(Opaque<Contents>, PhantomData<fn() -> S>);
 
 #[derive(Clone)]
-struct Draft {
+struct Contents {
     connection: Connection,
     tool: ToolSpec,
     arguments: Arguments,
     /// Why the call must not be sent, by argument. `None` stands for the arguments as a whole.
     faults: BTreeMap<Option<String>, String>,
+    was_polled: bool,
+    running: Running,
 }
 
-impl<State> Request<State> {
+/// The `Call` of a builder that is being awaited. The mutex only keeps builders `Sync`.
+#[derive(Default)]
+struct Running(Option<Box<Mutex<dyn Any + Send>>>);
+
+impl Clone for Running {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
+
+impl<S> Draft<S> {
     /// One with no arguments.
     pub fn new(connection: &Connection, tool: ToolSpec) -> Self {
-        Self::of(Draft {
+        Self::of(Contents {
             connection: connection.clone(),
             tool,
             arguments: Arguments::default(),
             faults: BTreeMap::new(),
+            was_polled: false,
+            running: Running(None),
         })
     }
 
-    fn of(draft: Draft) -> Self {
-        Self(Opaque::new(draft), PhantomData)
+    fn of(contents: Contents) -> Self {
+        Self(Opaque::new(contents), PhantomData)
     }
 
     /// The tool that it calls.
@@ -79,49 +99,73 @@ impl<State> Request<State> {
         self.0.tool
     }
 
-    /// Sets an argument to a value of a generated type, or a scalar.
-    pub fn put<Next>(mut self, key: &'static str, value: impl Serialize) -> Request<Next> {
-        self.0.insert(key.into(), serde_json::to_value(value));
-        Request(self.0, PhantomData)
+    fn put<Next>(mut self, key: &'static str, value: serde_json::Result<Value>) -> Draft<Next> {
+        self.0.insert(key.into(), value);
+        Draft(self.0, PhantomData)
     }
 
     /// Sets an argument to what the value converts to.
-    pub fn set<T: Serialize, Next>(self, key: &'static str, value: impl Arg<T>) -> Request<Next> {
-        let (value, order) = value.into_ordered();
-        self.put(key, Ordered(value, order))
-    }
-
-    /// Sets an argument if there is a value.
-    pub fn maybe_put(self, key: &'static str, value: Option<impl Serialize>) -> Self {
-        match value {
-            Some(value) => self.put(key, value),
-            None => self,
-        }
+    pub fn set<T: Serialize, Next>(self, key: &'static str, value: impl Arg<T>) -> Draft<Next> {
+        let (value, order) = KeyOrder::watch(|| value.into_ordered());
+        self.put(key, order.encode(&value))
     }
 
     /// Sets an argument if the value converts to `Some`.
     pub fn maybe_set<T: Serialize>(self, key: &'static str, value: impl Arg<Option<T>>) -> Self {
-        let (value, order) = value.into_ordered();
-        self.maybe_put(key, value.map(|value| Ordered(value, order)))
+        match KeyOrder::watch(|| value.into_ordered()) {
+            (Some(value), order) => self.put(key, order.encode(&value)),
+            (None, _) => self,
+        }
+    }
+
+    /// Sets an argument to null.
+    pub fn null<Next>(self, key: &'static str) -> Draft<Next> {
+        self.put(key, Ok(Value::Null))
     }
 
     /// Sets an argument to any value.
     pub fn with_extra(mut self, key: impl Arg<String>, value: impl Serialize) -> Self {
-        self.0.insert(key.into_arg().into(), raw_json(&value));
+        let (key, refusal) = KeyOrder::watch(|| key.into_ordered());
+        self.0.insert(key.into(), refusal.encode(&value));
         self
     }
 
     /// Merges an object of arguments.
-    pub fn with_json<Next>(mut self, arguments: impl Serialize) -> Request<Next> {
-        self.0.merge(raw_json(&arguments));
-        Request(self.0, PhantomData)
+    pub fn with_json<Next>(mut self, arguments: impl Serialize) -> Draft<Next> {
+        self.0.merge(encode(&arguments));
+        Draft(self.0, PhantomData)
+    }
+
+    /// Polls the call of `builder(self)`. The first poll moves the arguments into that call, so
+    /// what is left of this builder fails unsent.
+    pub fn poll<B, C: Future + Unpin + Send + 'static>(
+        &mut self,
+        cx: &mut Context<'_>,
+        builder: fn(Self) -> B,
+        call: fn(B) -> C,
+    ) -> Poll<C::Output> {
+        let contents = &mut *self.0;
+        let mut running = contents.running.0.take().unwrap_or_else(|| {
+            let arguments = std::mem::take(&mut contents.arguments);
+            let whole = Self::of(Contents {
+                arguments,
+                ..contents.clone()
+            });
+            contents.was_polled = true;
+            Box::new(Mutex::new(call(builder(whole))))
+        });
+        let call = running.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let call: &mut C = call.downcast_mut().expect("a builder has one type of call");
+        let poll = call.poll_unpin(cx);
+        contents.running.0 = poll.is_pending().then_some(running);
+        poll
     }
 
     /// The call. If an argument cannot go on the wire, it fails unsent.
     pub fn call<T: DeserializeOwned + Send + 'static>(mut self) -> Call<T> {
-        let draft = &mut *self.0;
-        let arguments = std::mem::take(&mut draft.arguments);
-        draft.unless_faulty(draft.connection.call_declared(draft.tool, arguments))
+        let contents = &mut *self.0;
+        let arguments = std::mem::take(&mut contents.arguments);
+        contents.unless_faulty(contents.connection.call_declared(contents.tool, arguments))
     }
 
     /// The call of a tool with no output schema, which leaves rustc no bounds to prove.
@@ -131,8 +175,12 @@ impl<State> Request<State> {
 
     /// The request for the prompt that its `ToolSpec` names.
     pub fn get_prompt(self) -> Call<PromptResult> {
-        let draft = &*self.0;
-        draft.unless_faulty(draft.connection.prompt(draft.tool.name(), &draft.arguments))
+        let contents = &*self.0;
+        contents.unless_faulty(
+            contents
+                .connection
+                .prompt(contents.tool.name(), &contents.arguments),
+        )
     }
 
     /// The URI, where its `ToolSpec` names a template.
@@ -148,21 +196,23 @@ impl<State> Request<State> {
     }
 }
 
-fn raw_json(value: &impl Serialize) -> serde_json::Result<Value> {
-    finite::check(value)?;
-    serde_json::to_value(value)
-}
+impl Contents {
+    fn fault(&self) -> Option<&str> {
+        let spent = "this builder has been awaited; clone it before that, to call again";
+        let first = || self.faults.values().next().map(String::as_str);
+        self.was_polled.then_some(spent).or_else(first)
+    }
 
-impl Draft {
     fn unless_faulty<T>(&self, call: Call<T>) -> Call<T> {
-        match self.faults.values().next() {
+        match self.fault() {
             None => call,
-            Some(fault) => call.change(|it| it.refuse(fault.clone())),
+            Some(fault) => call.change(|it| it.refuse(fault.into())),
         }
     }
 
     fn insert(&mut self, key: Cow<'static, str>, value: serde_json::Result<Value>) {
-        match value.and_then(|value| unsendable::check(&value).map(|()| value)) {
+        self.running = Running(None);
+        match value {
             Ok(mut value) => {
                 write_whole_floats_as_integers(&mut value);
                 self.faults.retain(|at, _| at.as_deref() != Some(&*key));
@@ -203,22 +253,22 @@ pub(crate) fn write_whole_floats_as_integers(value: &mut Value) {
     }
 }
 
-impl<State> Clone for Request<State> {
+impl<S> Clone for Draft<S> {
     fn clone(&self) -> Self {
         Self::of(self.0.clone())
     }
 }
 
-impl<State> Serialize for Request<State> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.faults.values().next() {
+impl<S> Serialize for Draft<S> {
+    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        match self.0.fault() {
             None => self.0.arguments.serialize(serializer),
             Some(fault) => Err(serde::ser::Error::custom(fault)),
         }
     }
 }
 
-impl<State> fmt::Debug for Request<State> {
+impl<S> fmt::Debug for Draft<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Builder")
             .field("server", &self.0.connection.name())
