@@ -20,7 +20,7 @@ mod source;
 mod spelling;
 mod unify;
 
-pub use declaration::{Declaration, Settings, Verify};
+pub use declaration::Declaration;
 pub use expand::expand;
 pub use schema::{TypeOptions, wraps_result};
 pub use select::BoundTool;

@@ -23,18 +23,3 @@ impl Report {
         self.0.map_or(Ok(()), Err)
     }
 }
-
-/// The candidate that is most like `typed`, and how alike they are, from 0 to 1.
-pub(crate) fn nearest<'a>(
-    typed: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<(&'a str, f64)> {
-    let typed = typed.to_lowercase();
-    let likeness = |name: &str| {
-        let name = name.to_lowercase();
-        let edits = strsim::normalized_damerau_levenshtein(&typed, &name);
-        f64::midpoint(edits, strsim::jaro_winkler(&typed, &name))
-    };
-    let scored = candidates.into_iter().map(|name| (name, likeness(name)));
-    scored.max_by(|a, b| a.1.total_cmp(&b.1))
-}

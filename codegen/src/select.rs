@@ -1,5 +1,6 @@
 //! Which tools of a manifest a declaration binds, and under which names.
 
+use mcp_bindgen_manifest::spec::nearest;
 use mcp_bindgen_manifest::{Manifest, Tool};
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
@@ -7,7 +8,7 @@ use syn::spanned::Spanned;
 
 use crate::declaration::{Declaration, ToolEntry};
 use crate::names::{self, Ladder, Style};
-use crate::report::{Report, nearest};
+use crate::report::Report;
 
 /// All that `Client` will ever reserve.
 const RESERVED: &[&str] = &["shared", "set_shared", "new", "declared", "connection"];

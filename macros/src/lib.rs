@@ -14,26 +14,15 @@ use proc_macro::TokenStream;
 /// that starts a builder, and a module of the same name with its types. It also has a `Client`,
 /// and `Prompts` and `Resources` if the server has prompts and resource templates.
 ///
-/// | Key | Meaning |
+/// | Commonest keys | Meaning |
 /// |---|---|
-/// | `url`, `headers = { "X-Team" = "${TEAM}" }`, `bearer`, `transport = "sse"` | An HTTP server |
-/// | `auth = "oauth"`, `oauth = { client_id = "…", … }` | Log in with OAuth 2.1 |
-/// | `ca_cert`, `client_cert`, `client_key`, `proxy` | PEM files for HTTPS; a proxy in place of the environment's |
-/// | `command`, `args = […]`, `env = { "KEY" = "…" }`, `cwd`, `inherit_env = true` | A child process |
+/// | `url`, `headers = { "X-Team" = "${TEAM}" }`, `bearer`, `auth = "oauth"` | An HTTP server |
+/// | `command`, `args = […]`, `env = { "KEY" = "…" }`, `cwd` | A child process |
 /// | neither `url` nor `command`; `config = "path"` | The entry of that name in `.mcp.json`, or in that file |
-/// | `manifest = "path"` | Relative to the crate's `Cargo.toml`, or absolute |
-/// | `tools = ["search_*", "list_issues" as issues, "get_me" -> crate::User]` | Bind only these; rename; give a result type |
-/// | `tools = ["!drop_*", "history" -> Vec<Event> with parse_history]` | Leave tools out; parse a result yourself |
-/// | `unify_types = false`, `formats = { "uuid" = uuid::Uuid }` | Types of its own for each tool; your type for a string format |
-/// | `read_only = true` | Bind only tools that the server marks read-only |
-/// | `shared = false` | For libraries: no free functions, and no config look-up |
-/// | `reconnect = false` | A lost connection is an error, not a fresh start |
+/// | `tools = ["search_*", "!drop_*", "list_issues" as issues, "get_me" -> crate::User]` | Bind only these; rename; give a result type |
 /// | `timeout = "30s"` | The deadline of a call |
-/// | `era = "legacy"` or `"modern"` | Skip detecting the protocol's generation |
-/// | `roots = ["path"]` | The folders that the server may work in |
-/// | `capabilities = ["elicitation", "sampling", "roots"]` | What `sync` and `check` offer the server |
-/// | `verify = "warn"` or `"deny"` | Compare the live server with the manifest on connecting |
-/// | `module = pub(crate) gh`, `crate = ::path` | The module's name and visibility; where the runtime is |
+///
+/// The manual's `docs/reference/declaration.md` has every key, and an unknown one lists them all.
 ///
 /// `${VAR}`, `${VAR:-default}` and `${env:VAR}` are expanded when connecting, never when compiling.
 ///

@@ -21,7 +21,7 @@ pub enum ManifestError {
     /// The file is not JSON.
     #[error("the file is not valid JSON: {0}")]
     Syntax(serde_json::Error),
-    /// The file is in another encoding, as PowerShell's `>` may write.
+    /// The file is neither UTF-8 nor in the encoding that its byte order mark announces.
     #[error("the file is not UTF-8; save it again in that encoding")]
     Encoding,
     /// The file has a comment on this line. It is refused, since the next write would drop it.

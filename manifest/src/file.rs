@@ -1,18 +1,16 @@
 //! The manifest on disk.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use crate::text_file::{decode_text, read_text};
 use crate::{FORMAT, MAX_FILE_BYTES, MAX_TOOLS, Manifest, ManifestError};
 use crate::{Prompt, ResourceTemplate, ServerInfo, Tool};
-
-pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Serialize)]
 struct Stored<'a> {
@@ -33,14 +31,7 @@ struct Stored<'a> {
 impl Manifest {
     /// Reads the manifest at `path`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ManifestError> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| match error.kind() {
-                io::ErrorKind::NotFound => ManifestError::Missing,
-                _ => ManifestError::Io(error),
-            })?;
-        Self::from_slice(&bytes)
+        Self::parse(&read_text(path).map_err(unreadable)?)
     }
 
     /// Parses a manifest, or a saved `tools/list` result.
@@ -48,12 +39,14 @@ impl Manifest {
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(ManifestError::TooLarge);
         }
-        let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-        if bytes.trim_ascii().is_empty() {
+        Self::parse(&decode_text(bytes).map_err(unreadable)?)
+    }
+
+    fn parse(text: &str) -> Result<Self, ManifestError> {
+        if text.trim().is_empty() {
             return Err(ManifestError::Empty);
         }
-        let mut root: Value =
-            serde_json::from_slice(bytes).map_err(|error| explained(error, bytes))?;
+        let mut root: Value = serde_json::from_str(text).map_err(|error| explained(error, text))?;
         if let Some(format) = take::<u64>(&mut root, "format")?.filter(|&found| found > FORMAT) {
             return Err(ManifestError::TooNew(format));
         }
@@ -111,25 +104,24 @@ impl Manifest {
     }
 }
 
-/// Names the two causes for which the parser's own message would mislead.
-fn explained(error: serde_json::Error, bytes: &[u8]) -> ManifestError {
-    let line = bytes
-        .split(|&byte| byte == b'\n')
-        .nth(error.line().saturating_sub(1));
-    let rest = line
-        .and_then(|line| line.get(error.column().saturating_sub(1)..))
-        .unwrap_or_default();
-    if error.is_eof() {
-        ManifestError::Syntax(error)
-    } else if bytes.contains(&0) || str::from_utf8(bytes).is_err() {
-        ManifestError::Encoding
-    } else if [&b"//"[..], b"/*", b"#"]
-        .iter()
-        .any(|start| rest.starts_with(start))
-    {
-        ManifestError::Comment(error.line())
-    } else {
-        ManifestError::Syntax(error)
+fn unreadable(error: io::Error) -> ManifestError {
+    match error.kind() {
+        io::ErrorKind::NotFound => ManifestError::Missing,
+        io::ErrorKind::FileTooLarge => ManifestError::TooLarge,
+        io::ErrorKind::InvalidData => ManifestError::Encoding,
+        io::ErrorKind::UnexpectedEof => ManifestError::Syntax(serde_json::Error::io(error)),
+        _ => ManifestError::Io(error),
+    }
+}
+
+/// Names a comment, for which the parser's own message would mislead.
+fn explained(error: serde_json::Error, text: &str) -> ManifestError {
+    let line = text.split('\n').nth(error.line().saturating_sub(1));
+    let rest = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
+    let is_comment = |rest: &str| ["//", "/*", "#"].iter().any(|it| rest.starts_with(it));
+    match !error.is_eof() && rest.is_some_and(is_comment) {
+        true => ManifestError::Comment(error.line()),
+        false => ManifestError::Syntax(error),
     }
 }
 

@@ -1,5 +1,7 @@
 //! What an MCP server offers: the manifest file, and what changed between two.
 
+#[doc(hidden)]
+pub mod dotenv;
 mod drift;
 mod error;
 mod file;
@@ -16,7 +18,10 @@ mod resource_template;
 pub mod rmcp_model;
 #[doc(hidden)]
 pub mod schema;
+#[doc(hidden)]
+pub mod spec;
 pub mod text;
+mod text_file;
 mod tool;
 mod uri_template;
 #[cfg(feature = "write")]
@@ -33,6 +38,7 @@ pub use manifest::{Manifest, ServerInfo};
 pub use patterns::Patterns;
 pub use prompt::{Prompt, PromptArgument};
 pub use resource_template::ResourceTemplate;
+pub use text_file::{MAX_FILE_BYTES, decode_text, read_text};
 pub use tool::Tool;
 #[doc(hidden)]
 pub use uri_template::{UriTemplate, Variable};
@@ -41,9 +47,6 @@ pub use write::write_atomically;
 
 /// The newest manifest format that this version reads, and the one that it writes.
 pub const FORMAT: u64 = 1;
-
-/// The largest manifest or config file that is read.
-pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
 /// The most tools in one list.
 pub const MAX_TOOLS: usize = 10_000;

@@ -50,10 +50,9 @@ mod channel;
 #[cfg(feature = "config")]
 mod config;
 mod connection;
+mod direct;
 mod error;
 mod handlers;
-#[cfg(feature = "oauth")]
-mod login;
 #[cfg(feature = "mock")]
 pub mod mock;
 mod opaque;

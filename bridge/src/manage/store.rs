@@ -3,11 +3,11 @@
 //! It is not an MCP config file, because a `${VAR}` in one of those would be expanded.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use mcp_bindgen::{Error, Value, json};
-use mcp_bindgen_manifest::{FileLock, MAX_FILE_BYTES, write_atomically};
+use mcp_bindgen_manifest::{FileLock, read_text, write_atomically};
 
 use super::request::Wanted;
 use crate::{BoxError, misconfigured};
@@ -15,11 +15,8 @@ use crate::{BoxError, misconfigured};
 const FORMAT: u64 = 1;
 
 pub(super) fn read(path: &Path) -> Result<Vec<Wanted>, Error> {
-    let mut text = String::new();
-    let servers = match File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES).read_to_string(&mut text))
-    {
-        Ok(_) => parse(text.trim_start_matches('\u{feff}')),
+    let servers = match read_text(path) {
+        Ok(text) => parse(&text),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         Err(error) => Err(error.to_string()),
     };

@@ -176,7 +176,7 @@ pub(super) struct Global {
     /// Find the workspace from this Cargo.toml
     #[arg(long, global = true, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
-    /// Wait this long for a server, such as 30s; a bare number is milliseconds
+    /// Wait this long for a server, such as 30s
     #[arg(long, global = true, value_name = "TIME", value_parser = timeout)]
     timeout: Option<Duration>,
     /// Never open a browser; fail if a login is needed
@@ -320,14 +320,10 @@ impl FileArgs {
 }
 
 fn timeout(text: &str) -> Result<Duration, String> {
-    match text
-        .parse()
-        .map(Duration::from_millis)
-        .or_else(|_| age(text))?
-    {
-        Duration::ZERO => Err("it must be more than zero".into()),
-        timeout => Ok(timeout),
-    }
+    mcp_bindgen_manifest::spec::parse_duration(text).ok_or_else(|| match text.parse::<u64>() {
+        Ok(number @ 1..) => format!("a time needs its unit; write {number}s or {number}ms"),
+        _ => "give a time above zero with its unit, such as 500ms, 30s or 2m".into(),
+    })
 }
 
 fn age(text: &str) -> Result<Duration, String> {

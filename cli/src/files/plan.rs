@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use mcp_bindgen_manifest::write_atomically;
+use mcp_bindgen_manifest::{decode_text, write_atomically};
 
 use super::outcome::Outcome;
 use crate::error::{Error, Result};
@@ -38,12 +38,11 @@ fn marker(path: &Path) -> String {
 }
 
 pub(super) fn is_ours(path: &Path) -> bool {
-    let mut line = String::new();
-    let read = path.is_file()
-        && File::open(path)
-            .and_then(|file| BufReader::new(file.take(1024)).read_line(&mut line))
-            .is_ok();
-    read && line.trim_start_matches('\u{feff}').trim_end() == marker(path)
+    let mut line = Vec::new();
+    let read = |file: File| BufReader::new(file.take(1024)).read_until(b'\n', &mut line);
+    path.is_file()
+        && File::open(path).and_then(read).is_ok()
+        && decode_text(&line).is_ok_and(|line| line.trim_end() == marker(path))
 }
 
 /// What is directly in a folder, if there is one.
@@ -124,8 +123,8 @@ fn write(path: &Path, text: &str, options: &Options, outcome: &mut Outcome) -> R
         )));
     }
     // Git may have checked the file out with other line ends.
-    let current = fs::read_to_string(path)
-        .is_ok_and(|old| old.trim_start_matches('\u{feff}').lines().eq(text.lines()));
+    let current = fs::read(path)
+        .is_ok_and(|old| decode_text(&old).is_ok_and(|old| old.lines().eq(text.lines())));
     if current {
         return Ok(());
     }

@@ -1,7 +1,7 @@
 //! The file of `serve --clients`. No message quotes a value, which may be a token.
 
+use std::env;
 use std::path::Path;
-use std::{env, fs};
 
 use jsonc_parser::ParseOptions;
 use mcp_bindgen_bridge::Client;
@@ -17,9 +17,8 @@ type Fault = String;
 
 pub(super) fn read(path: &Path) -> Result<Vec<Client>> {
     let file = shown(path);
-    let bytes =
-        fs::read(path).map_err(|error| Error::new(format!("cannot read {file}: {error}")))?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = mcp_bindgen_manifest::read_text(path);
+    let text = text.map_err(|error| Error::new(format!("cannot read {file}: {error}")))?;
     let options = ParseOptions {
         allow_missing_commas: false,
         ..ParseOptions::default()

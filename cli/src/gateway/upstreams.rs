@@ -5,6 +5,7 @@ use std::env;
 
 use mcp_bindgen::{ConfigFile, ConfiguredServer, Connection, Manifest, Server};
 use mcp_bindgen_bridge::{Mount, Registry};
+use mcp_bindgen_manifest::spec::ServerSpec;
 
 use crate::error::{Error, Result};
 use crate::options::Options;
@@ -28,7 +29,7 @@ struct Upstream {
 #[derive(Clone, Default, PartialEq)]
 struct Definition {
     /// A declaration's keys.
-    declared: Vec<(String, String)>,
+    declared: Option<ServerSpec>,
     /// The tools that its declarations bind, unless one binds them all.
     bound: Option<Vec<String>>,
     configured: Option<ConfiguredServer>,
@@ -57,8 +58,7 @@ impl Upstreams {
             for name in declared.map(Entry::name).filter(is_wanted) {
                 let entries = project.named(name)?;
                 let mut upstream = Upstream::new(entries[0].server(options)?);
-                let keys = entries[0].declaration().connection_keys();
-                upstream.origin.declared = keys.map(|(key, it)| (key.into(), it.into())).collect();
+                upstream.origin.declared = Some(entries[0].site().spec());
                 upstream.origin.bound = bound_tools(&entries)?;
                 found.insert(name.to_owned(), upstream);
             }

@@ -1,13 +1,11 @@
 //! The servers that no source file declares, but a config file lists.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use mcp_bindgen::ConfigFile;
 use mcp_bindgen_codegen::Declaration;
 
-use super::entry::literal;
 use super::{Entry, Project, Site, normalised, relative};
 use crate::options::Options;
 use crate::terminal::shown;
@@ -41,8 +39,7 @@ impl Project {
         }
         if let Some(Ok(file)) = in_force.and_then(|path| files.get(&path)) {
             if file.servers().is_empty() {
-                let text = fs::read(file.path()).unwrap_or_default();
-                let text = String::from_utf8_lossy(&text);
+                let text = mcp_bindgen_manifest::read_text(file.path()).unwrap_or_default();
                 let state = match text.contains(char::is_alphanumeric) {
                     true => "lists no servers",
                     false => "is empty",
@@ -94,4 +91,9 @@ impl Project {
             }
         }
     }
+}
+
+/// A declaration's value that expands to exactly `text`.
+fn literal(text: &str) -> String {
+    text.replace("${", "$${")
 }

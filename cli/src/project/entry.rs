@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::hash::Hash;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mcp_bindgen::__private::DeclaredServer;
 use mcp_bindgen::{ConfigFile, Server};
-use mcp_bindgen_codegen::{Declaration, Settings};
+use mcp_bindgen_codegen::Declaration;
+use mcp_bindgen_manifest::spec::{ServerSpec, Text};
 use mcp_bindgen_manifest::{Manifest, ManifestError};
 
 use super::paths::normalised;
@@ -35,8 +36,9 @@ pub(crate) struct Entry {
 }
 
 impl Site {
-    fn settings(&self) -> &Settings {
-        self.declaration.settings()
+    /// Its keys as they were written.
+    pub(crate) fn spec(&self) -> ServerSpec {
+        self.declaration.spec(Path::new(""))
     }
 
     /// Where the user wrote it.
@@ -55,7 +57,7 @@ impl Site {
 
     /// Lower is a better guide to the real server.
     fn rank(&self) -> (bool, bool) {
-        (self.settings().no_config, self.auxiliary)
+        (self.declaration.no_config(), self.auxiliary)
     }
 
     /// The config file that the command has chosen, over any that the declaration would find.
@@ -69,8 +71,8 @@ impl Site {
 
     /// Leaves out credentials: a second account does not make a second server.
     pub(super) fn same_address(&self, other: &Self) -> bool {
-        let (a, b) = (self.settings(), other.settings());
-        let both_configured = a.url.is_none() && a.command.is_none();
+        let (a, b) = (self.spec(), other.spec());
+        let both_configured = !a.has_address();
         (&a.url, &a.command, &a.args, &a.cwd, &a.config)
             == (&b.url, &b.command, &b.args, &b.cwd, &b.config)
             && (!both_configured || self.declaration.name() == other.declaration.name())
@@ -125,17 +127,14 @@ impl Entry {
 
     /// Something that changes when the server's address does.
     pub(crate) fn address(&self, options: &Options) -> impl Hash {
-        let (site, settings) = (self.site(), self.site().settings());
-        let file = site
-            .chosen_config(options)
-            .or_else(|| match &settings.config {
-                Some(declared) => Some(site.crate_dir.join(declared)),
-                None => ConfigFile::find(Some(&site.crate_dir)),
-            });
-        let is_configured = settings.url.is_none() && settings.command.is_none();
-        let file = file.filter(|file| is_configured && file.is_file());
+        let (site, spec) = (self.site(), self.site().spec());
+        let file = site.chosen_config(options).or_else(|| match &spec.config {
+            Some(declared) => Some(site.crate_dir.join(declared.unexpanded())),
+            None => ConfigFile::find(Some(&site.crate_dir)),
+        });
+        let file = file.filter(|file| !spec.has_address() && file.is_file());
         (
-            format!("{:?}", Vec::from_iter(site.declaration.connection_keys())),
+            format!("{spec:?}"),
             file.and_then(|file| fs::read(file).ok()),
         )
     }
@@ -172,29 +171,17 @@ impl Entry {
         }
         // The runtime looks in the crate's folder only under `cargo run`, so it is told the file.
         let usual = || ConfigFile::find(Some(&site.crate_dir)).map(|path| normalised(&path));
-        let is_unnamed = site.settings().config.is_none();
-        let config = site
-            .chosen_config(options)
-            .or_else(|| is_unnamed.then(usual)?)
-            .map(|path| literal(&path.to_string_lossy()));
-        let config = config.as_deref().map(|path| ("config", path));
+        let mut spec = site.spec();
+        let config = (site.chosen_config(options)).or_else(|| spec.config.is_none().then(usual)?);
+        spec.config = config.map(Text::literal).or(spec.config);
         // `verify` and `shared = false` are about the program; the command is how both are served.
-        let is_kept = |&(key, _): &(&str, &str)| match key {
-            "config" => config.is_none(),
-            key => key != "verify",
-        };
-        let keys = site.declaration.connection_keys().filter(is_kept);
+        spec.verify = None;
         let declared = DeclaredServer {
             name: self.name(),
-            keys: &Vec::from_iter(keys.chain(config)),
+            spec: spec.into(),
             crate_dir: Some(&site.crate_dir),
             ..Default::default()
         };
         Ok(options.adjusted(declared.server_for_command()))
     }
-}
-
-/// A declaration's value that expands to exactly `text`.
-pub(super) fn literal(text: &str) -> String {
-    text.replace("${", "$${")
 }

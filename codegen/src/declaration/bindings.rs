@@ -5,17 +5,32 @@ use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::{LitStr, Result, Token};
 
+use super::model::{Declaration, ToolEntry};
 use super::values::{Entry, separated};
-use super::{Declaration, ToolEntry};
 
 syn::custom_keyword!(with);
 
-pub(super) fn manifest(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+type Setter = fn(&mut Declaration, &Entry) -> Result<()>;
+
+/// These hold Rust types and paths, so only a declaration has them. The keys about the server are
+/// in the manifest crate's `spec`.
+pub(super) const KEYS: &[(&str, Setter)] = &[
+    ("manifest", manifest),
+    ("tools", tools),
+    ("read_only", read_only),
+    ("shared", shared),
+    ("unify_types", unify_types),
+    ("formats", formats),
+    ("module", module),
+    ("crate", runtime),
+];
+
+fn manifest(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     declaration.manifest = Some((entry.text()?, entry.value_span()));
     Ok(())
 }
 
-pub(super) fn tools(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+fn tools(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     let expected = r#"a list, as in `["search_*", "!drop_*", "list_issues" as issues, "get_me" -> User with parse_user]`"#;
     declaration.tools = Some(entry.value(expected, |input| {
         let body;
@@ -40,27 +55,27 @@ fn tokens_of<T: syn::parse::Parse + ToTokens>(input: ParseStream) -> Result<Toke
     Ok(input.parse::<T>()?.into_token_stream())
 }
 
-pub(super) fn read_only(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+fn read_only(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     declaration.read_only = entry.flag()?.then(|| entry.key.span());
     Ok(())
 }
 
-pub(super) fn shared(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+fn shared(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     declaration.shared = entry.flag()?;
     Ok(())
 }
 
-pub(super) fn unify_types(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+fn unify_types(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     declaration.unify_types = entry.flag()?;
     Ok(())
 }
 
-pub(super) fn formats(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+fn formats(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     declaration.formats = entry.types()?;
     Ok(())
 }
 
-pub(super) fn module(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+fn module(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     let (visibility, module) = entry.value("a name, as in `pub(crate) gh`", |input| {
         Ok((input.parse::<syn::Visibility>()?, input.parse()?))
     })?;
@@ -71,7 +86,7 @@ pub(super) fn module(declaration: &mut Declaration, entry: &Entry) -> Result<()>
     Ok(())
 }
 
-pub(super) fn runtime(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+fn runtime(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     let path = entry.value("a path, as in `::mcp_bindgen`", syn::Path::parse_mod_style)?;
     declaration.runtime = path.into_token_stream();
     Ok(())

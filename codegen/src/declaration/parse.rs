@@ -1,15 +1,22 @@
 //! Reads the name and each key, carrying on past a mistake.
 
+use mcp_bindgen_manifest::spec::{Key, Scope, ServerSpec, Source};
 use proc_macro2::{Ident, TokenStream};
 use syn::LitStr;
 use syn::parse::{ParseStream, Parser};
 
-use super::keys::{Form, KEYS, Key};
+use super::bindings;
+use super::literal::Literal;
+use super::model::Declaration;
 use super::values::{self, Entry};
-use super::{Declaration, check};
 use crate::report::Report;
 
-type Pairs = Vec<(String, String)>;
+impl Declaration {
+    /// Parses the macro's input. The error holds every mistake, each at its own token.
+    pub fn parse(tokens: TokenStream) -> syn::Result<Self> {
+        declaration(tokens).map_err(|(_, error)| error)
+    }
+}
 
 /// The errors, and the module that was meant, if the name could be read.
 pub(crate) type Refusal = (Option<Ident>, syn::Error);
@@ -18,10 +25,23 @@ pub(crate) fn declaration(tokens: TokenStream) -> Result<Declaration, Refusal> {
     let (name, rest) = name_and_rest.parse2(tokens).map_err(|e| (None, e))?;
     let mut declaration = Declaration::named(&name);
     let mut report = Report::default();
-    let entries = entries(rest, KEYS, &mut report);
-    let pairs = apply_all(&mut declaration, &entries, &mut report);
-    declaration.set_connection_keys(pairs);
-    check::combination(&entries, &mut report);
+    let names = ServerSpec::KEYS.iter().map(|key| key.name);
+    let names = Vec::from_iter(names.chain(bindings::KEYS.iter().map(|(name, _)| *name)));
+    let entries = values::entries(rest, &names, &mut report);
+    for entry in &entries {
+        if let Some((_, set)) = bindings::KEYS.iter().find(|(name, _)| *name == entry.name) {
+            set(&mut declaration, entry).unwrap_or_else(|error| report.push(error));
+        } else if let Some(key) = server_key(entry) {
+            let value = Literal::parse(entry.tokens.clone(), entry.key.span(), &mut report);
+            let source = Source::declaration();
+            let outcome = key.read(&mut ServerSpec::default(), key.name, &value.json, &source);
+            for fault in outcome.err().into_iter().flatten() {
+                report.add(value.span_of(&fault), fault);
+            }
+            declaration.server_keys.insert(key.name.into(), value.json);
+        }
+    }
+    check_combination(&entries, &mut report);
     match report.finish() {
         Ok(()) => Ok(declaration),
         Err(error) => Err((Some(declaration.module), error)),
@@ -40,55 +60,31 @@ fn name_and_rest(input: ParseStream) -> syn::Result<(LitStr, TokenStream)> {
     Ok((name, input.parse()?))
 }
 
-fn entries<'a>(tokens: TokenStream, keys: &'a [Key], report: &mut Report) -> Vec<(&'a Key, Entry)> {
-    let names = Vec::from_iter(keys.iter().map(|key| key.name));
-    let with_key = |entry: Entry| Some((keys.iter().find(|key| key.name == entry.name)?, entry));
-    let entries = values::entries(tokens, &names, report);
-    entries.into_iter().filter_map(with_key).collect()
+fn server_key(entry: &Entry) -> Option<&'static Key<ServerSpec>> {
+    ServerSpec::KEYS.iter().find(|key| key.name == entry.name)
 }
 
-fn apply_all(
-    declaration: &mut Declaration,
-    entries: &[(&Key, Entry)],
-    report: &mut Report,
-) -> Pairs {
-    let mut pairs = Pairs::new();
-    for (key, entry) in entries {
-        match apply(declaration, key, entry) {
-            Ok(more) => pairs.extend(more),
-            Err(error) => report.push(error),
-        }
-    }
-    pairs
-}
-
-fn apply(declaration: &mut Declaration, key: &Key, entry: &Entry) -> syn::Result<Pairs> {
-    let each = |texts: Vec<String>| texts.into_iter().map(|it| (key.name.into(), it)).collect();
-    let one = |text: String| -> Pairs { each(vec![text]) };
-    let nested = |pairs: Pairs| -> Pairs {
-        let pair = |(name, text)| (format!("{}.{name}", key.name), text);
-        pairs.into_iter().map(pair).collect()
+/// Refuses keys that cannot work together.
+fn check_combination(entries: &[Entry], report: &mut Report) {
+    let among = |scope| {
+        let is_wanted = move |entry: &&Entry| server_key(entry).is_some_and(|it| it.scope == scope);
+        entries.iter().filter(is_wanted)
     };
-    Ok(match key.form {
-        Form::Text(check) => one(entry.checked_text(check)?),
-        Form::Flag => one(entry.flag()?.to_string()),
-        Form::FlagOrText => one(entry.flag_or_text()?),
-        Form::Choice(choices) => one(entry.choice(choices)?),
-        Form::Choices(choices) => each(entry.choices(choices)?),
-        Form::List => each(entry.list()?),
-        Form::Words => one(entry
-            .text()
-            .or_else(|_| entry.list().map(|it| it.join(" ")))?),
-        Form::Port => one(entry.port()?.to_string()),
-        Form::Duration => one(entry.duration()?.as_secs_f64().to_string()),
-        Form::Table { check, fold } => nested(entry.pairs(check, fold)?),
-        Form::Section(keys) => {
-            let mut report = Report::default();
-            let entries = entries(entry.section()?, keys, &mut report);
-            let pairs = apply_all(declaration, &entries, &mut report);
-            report.finish()?;
-            [one(String::new()), nested(pairs)].concat()
+    let addresses: Vec<_> = among(Scope::Address).collect();
+    let (misplaced, address) = match addresses.as_slice() {
+        [] => return,
+        [only] if only.name == "url" => (Scope::Stdio, "url"),
+        [only] if only.name == "command" => (Scope::Http, "command"),
+        [_] => return,
+        [first, second, ..] => {
+            let (a, b) = (&first.name, &second.name);
+            let message = format!("`{a}` and `{b}` both say where the server is; remove one");
+            return report.add(second.key.span(), message);
         }
-        Form::Bindings(apply) => apply(declaration, entry).map(|()| Pairs::new())?,
-    })
+    };
+    for entry in among(misplaced) {
+        let name = &entry.name;
+        let message = format!("`{name}` has no effect on a server with a `{address}`; remove it");
+        report.add(entry.key.span(), message);
+    }
 }

@@ -1,6 +1,11 @@
+use std::path::Path;
 use std::time::Duration;
 
-use super::*;
+use mcp_bindgen_manifest::spec::{OAuthSpec, ServerSpec, Text, Transport, Verify};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::Declaration;
 
 fn errors(tokens: TokenStream) -> Vec<String> {
     let error = Declaration::parse(tokens).unwrap_err();
@@ -8,51 +13,47 @@ fn errors(tokens: TokenStream) -> Vec<String> {
 }
 
 #[test]
-fn http_settings_are_read() {
+fn keys_become_a_typed_spec() {
     let declaration = Declaration::parse(quote! {
         "My-Hub", url = "https://${HOST}/mcp", headers = { "X-Team" = "${TEAM}" }, transport = "sse",
-        oauth = { client_id = "id", scopes = ["a", "b"], callback_port = 8976 }, auth = "oauth",
-        timeout = "1m 30s", verify = "deny", reconnect = false,
+        oauth = { scopes = ["a", "b"], callback_port = 8976, params = { access_type = "offline" } },
+        timeout = "1m 30s", verify = "deny", reconnect = false, max_in_flight = 1, roots = ["notes"],
     })
     .unwrap();
-    let pairs = |pairs: &[(&str, &str)]| pairs.iter().map(|&(k, v)| (k.into(), v.into())).collect();
-    let oauth = [
-        ("client_id", "id"),
-        ("scopes", "a b"),
-        ("callback_port", "8976"),
-    ];
-    let expected = Settings {
-        url: Some("https://${HOST}/mcp".into()),
-        headers: pairs(&[("X-Team", "${TEAM}")]),
-        sse: true,
-        oauth: Some(pairs(&oauth)),
+    let text = |text: &str| Text::Template(text.into());
+    let expected = ServerSpec {
+        url: Some(text("https://${HOST}/mcp")),
+        headers: Some(vec![(text("X-Team"), text("${TEAM}"))]),
+        transport: Some(Transport::Sse),
+        oauth: Some(OAuthSpec {
+            scopes: Some(text("a b")),
+            callback_port: Some(Text::literal("8976")),
+            params: Some(vec![("access_type".into(), text("offline"))]),
+            ..OAuthSpec::default()
+        }),
         timeout: Some(Duration::from_secs(90)),
         verify: Some(Verify::Deny),
         reconnect: Some(false),
-        ..Settings::default()
+        max_in_flight: Some(1),
+        roots: Some(vec![Text::Path("app".into(), "notes".into())]),
+        ..ServerSpec::default()
     };
-    assert_eq!(declaration.settings(), &expected);
+    assert_eq!(declaration.spec(Path::new("app")), expected);
     assert_eq!(declaration.module(), "my_hub");
 }
 
 #[test]
-fn connection_keys_become_flat_pairs() {
-    let declaration = Declaration::parse(quote! {
-        "a", roots = ["/a", "${B}"], capabilities = ["sampling"], era = "legacy", timeout = "100ms",
-        oauth = { resource = false, params = { access_type = "offline", "x-y" = "z" } },
-        proxy = "socks5://localhost:1080", shared = false,
-    })
-    .unwrap();
-    let keys = declaration.connection_keys();
+fn a_value_that_is_not_a_literal_is_refused_by_its_key() {
+    let tokens = quote!("a", command = env!("X"), args = ["a" "b"], env = { A = "1", A = "2", B }, children = 0);
     assert_eq!(
-        Vec::from_iter(keys.map(|(key, text)| format!("{key}={text}"))).join(" "),
-        "roots=/a roots=${B} capabilities=sampling era=legacy timeout=0.1 oauth= \
-         oauth.resource=false oauth.params.access_type=offline oauth.params.x-y=z \
-         proxy=socks5://localhost:1080"
-    );
-    assert_eq!(
-        declaration.settings.timeout,
-        Some(Duration::from_millis(100))
+        errors(tokens),
+        [
+            r#"`command` takes a string literal; write "${NAME}" to read a variable at run time"#,
+            "expected `,`",
+            r#""A" is given twice; remove one"#,
+            "expected `key = value`",
+            "`children` takes a whole number above zero",
+        ]
     );
 }
 
@@ -70,7 +71,7 @@ fn formats_take_any_type_once() {
 
 #[test]
 fn a_library_looks_up_no_config() {
-    let no_config = |tokens| Declaration::parse(tokens).unwrap().settings.no_config;
+    let no_config = |tokens| Declaration::parse(tokens).unwrap().no_config();
     assert!(no_config(quote!("a", shared = false)));
     assert!(!no_config(quote!("a", shared = false, command = "a")));
     assert!(!no_config(quote!("a")));
@@ -88,30 +89,6 @@ fn every_mistake_is_reported() {
             r#"`timeout` takes a time with its unit, as in "30s", "500ms" or "2m""#,
         ]
     );
-}
-
-#[test]
-fn addresses_are_checked_as_far_as_they_are_known() {
-    for good in [
-        "${URL}",
-        "http://[::1]:80/a",
-        "http://[::1]",
-        "http://localhost:${PORT}/mcp",
-        "HTTPS://u:p@a.example?k=${K}",
-    ] {
-        assert_eq!(check::url(good), None, "{good}");
-    }
-    for bad in [
-        "ftp://a",
-        "a/${B}",
-        "https://",
-        "https:///mcp",
-        "http://a b",
-        "http://a:99999/${P}",
-        "http://[::1/mcp",
-    ] {
-        assert!(check::url(bad).is_some(), "{bad}");
-    }
 }
 
 #[test]

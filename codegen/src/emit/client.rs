@@ -1,7 +1,10 @@
 //! `Client`, and the declared way to its server.
 
+use std::path::Path;
+
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
+use serde_json::Value;
 
 use crate::declaration::Declaration;
 
@@ -100,19 +103,38 @@ fn shared() -> TokenStream {
 
 /// The fields of `DeclaredServer` that say how to reach the server.
 fn address_fields(declaration: &Declaration) -> TokenStream {
-    // A program announces a capability only when it has a handler; that key is for the command.
-    let keys = declaration
-        .connection_keys()
-        .filter(|(key, _)| *key != "capabilities");
-    let keys = keys.map(|(key, text)| quote!((#key, #text)));
-    let it = declaration.settings();
+    let setters = declaration.server_keys.iter().map(|(key, value)| {
+        let (key, value) = (format_ident!("{key}"), json(value));
+        quote!(.#key(#value))
+    });
     // Only the search for a config file needs it, so other programs hold no path of their source.
-    let lookup = if it.no_config {
+    let lookup = if declaration.no_config() {
         quote!(no_config: true,)
-    } else if it.url.is_none() && it.command.is_none() {
+    } else if !declaration.spec(Path::new("")).has_address() {
         quote!(crate_dir: ::std::option_env!("CARGO_MANIFEST_DIR").map(::std::path::Path::new),)
     } else {
         TokenStream::new()
     };
-    quote!(keys: &[#(#keys),*], #lookup)
+    quote!(spec: __rt::SpecBuilder::default() #(#setters)*, #lookup)
+}
+
+/// An expression for `value`. `json!` would meet the recursion limit in a long table.
+fn json(value: &Value) -> TokenStream {
+    match value {
+        Value::Null => quote!(__rt::Value::Null),
+        Value::Bool(flag) => quote!(#flag.into()),
+        Value::Number(number) => {
+            let number = number.as_u64().unwrap_or_default();
+            quote!(#number.into())
+        }
+        Value::String(text) => quote!(#text.into()),
+        Value::Array(items) => {
+            let items = items.iter().map(json);
+            quote!(__rt::json_list(&mut [#(#items),*]))
+        }
+        Value::Object(members) => {
+            let (names, values) = (members.keys(), members.values().map(json));
+            quote!(__rt::json_table(&mut [#((#names, #values)),*]))
+        }
+    }
 }

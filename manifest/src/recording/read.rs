@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{FORMAT, MAX_LINE_BYTES, Record, is_cut_off};
-use crate::file::BYTE_ORDER_MARK;
+use crate::text_file::decode_text;
 
 /// The records of a file, in order. It ends after the first error.
 #[derive(Debug)]
@@ -70,8 +70,12 @@ impl Reader {
                 Ok(_) => {}
                 Err(error) => return Err(format!("cannot read the recording: {error}")),
             }
-            let line = self.buffer.strip_prefix(BYTE_ORDER_MARK);
-            let line = line.unwrap_or(&self.buffer).trim_ascii();
+            // A line that is cut off may end inside a character.
+            let text = decode_text(&self.buffer);
+            let line = text
+                .as_deref()
+                .map_or(&*self.buffer, str::as_bytes)
+                .trim_ascii();
             if !self.buffer.ends_with(b"\n") && is_cut_off(line) {
                 self.was_cut_off = true;
                 break;

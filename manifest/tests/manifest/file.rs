@@ -98,7 +98,11 @@ fn what_json_does_not_allow_is_refused_by_its_cause() {
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
-    assert!(refusal(utf16).contains("not UTF-8"));
+    assert!(refusal(&utf16[2..]).contains("not UTF-8"));
+    assert_eq!(
+        Manifest::from_slice(&utf16).unwrap(),
+        Manifest::from_slice(FORMAT_1.as_bytes()).unwrap()
+    );
     assert!(refusal(" \r\n").contains("empty"));
     assert!(refusal(r#"{"format": 2, "tools": {}}"#).contains("format 2"));
     assert!(refusal(r#"{"tools": [], "learned": []}"#).contains("\"learned\""));

@@ -1,6 +1,7 @@
 //! The manifest file, and the comparison of two.
 
 mod dialects;
+mod dotenv;
 mod drift;
 mod file;
 mod literals;

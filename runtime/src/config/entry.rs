@@ -1,18 +1,18 @@
 //! One entry of a config file, and the [`Server`] that it describes.
 
+use std::fmt;
 use std::sync::Arc;
-use std::{env, fmt};
 
+use mcp_bindgen_manifest::spec::folded;
 use serde_json::{Map, Value};
 
-use super::fields::{Fault, Fields, folded};
-use super::origin::Host;
-pub(super) use super::origin::Origin;
-use super::{env_file, fault, login, process, settings, spellings};
-use crate::server::{Endpoint, Target, Text};
+use super::fields::{Fault, Fields};
+use super::place::{FilePlace, Host};
+use super::spellings::URL_KEYS;
+use super::syntax::fault;
+use super::{env_file, process, remote, settings, spellings};
+use crate::server::{Source, Target, Text};
 use crate::{Error, Server};
-
-const URL_KEYS: &[&str] = &["httpUrl", "url", "serverUrl"];
 
 const TYPE_KEYS: &[&str] = &["type", "transport", "transportType"];
 
@@ -23,24 +23,29 @@ pub struct ConfiguredServer {
     json: Map<String, Value>,
     /// Two sections of the file give this name different entries.
     is_ambiguous: bool,
-    origin: Arc<Origin>,
+    place: Arc<FilePlace>,
 }
 
 impl ConfiguredServer {
-    pub(super) fn new(name: &str, json: &Value, is_ambiguous: bool, origin: &Arc<Origin>) -> Self {
+    pub(super) fn new(
+        name: &str,
+        json: &Value,
+        is_ambiguous: bool,
+        place: &Arc<FilePlace>,
+    ) -> Self {
         let json = json.as_object().cloned().unwrap_or_default();
-        let origin = match spellings::host_of(&json).filter(|_| origin.host == Host::Other) {
-            Some(host) => Arc::new(Origin {
+        let place = match spellings::host_of(&json).filter(|_| place.host == Host::Other) {
+            Some(host) => Arc::new(FilePlace {
                 host,
-                ..Origin::clone(origin)
+                ..FilePlace::clone(place)
             }),
-            None => Arc::clone(origin),
+            None => Arc::clone(place),
         };
         Self {
             name: name.to_owned(),
             json: spellings::normalised(json),
             is_ambiguous,
-            origin,
+            place,
         }
     }
 
@@ -80,7 +85,7 @@ impl ConfiguredServer {
 
     pub(super) fn try_server(&self) -> Result<Server, Error> {
         self.interpret().map_err(|cause| {
-            let (name, path) = (&self.name, self.origin.path.display());
+            let (name, path) = (&self.name, self.place.path.display());
             fault(format!("the entry `{name}` in {path}: {cause}"))
         })
     }
@@ -101,28 +106,29 @@ impl ConfiguredServer {
         if self.is_disabled()? {
             return Err("it is disabled".into());
         }
-        let (fields, origin) = (self.fields(), &*self.origin);
-        let line = process::command_line(fields, origin)?;
-        let program = line.first().map(|program| origin.program(program.trim()));
-        let mut server = Server::at(self.target(program)?).name(&self.name);
+        let (fields, source) = (self.fields(), &self.place.source());
+        let line = process::command_line(fields, &self.place)?;
+        let program = line.first().map(|program| source.program(program.trim()));
+        let mut server = Server::at(self.target(source, program.clone())?).name(&self.name);
+        server.config_file = Some(self.place.path.clone());
+        server.variables = self.place.variables();
+        let from_file = env_file::read(&self.name, fields, source, &server.variables)?;
+        server.variables.from_file.extend(from_file.iter().cloned());
+        server.spec = settings::read(&self.name, fields, &self.place, &server.target)?;
         if self.names_its_transport()? {
-            server = server.detect_transport(false);
+            server.spec.detect_transport.get_or_insert(false);
         }
-        let endpoint = &mut server.endpoint;
-        endpoint.variables = origin.variables();
-        endpoint.config_file = Some(origin.path.clone());
-        for (_, value) in self.json.iter().filter(|(key, _)| !key.starts_with('_')) {
-            env_file::referenced(value, origin, endpoint)?;
+        match &server.target {
+            Target::Http(url) | Target::Sse(url) => {
+                server.spec.url = Some(url.clone());
+                remote::describe(fields, source, &mut server)?;
+            }
+            _ => {
+                server.spec.command = program;
+                process::describe(fields, source, &line, from_file, &mut server.spec);
+            }
         }
-        let from_file = env_file::read(fields, origin, endpoint)?;
-        endpoint.variables.extend(from_file.iter().cloned());
-        if matches!(endpoint.target, Target::Command(_)) {
-            process::describe(fields, origin, line, &from_file, endpoint)?;
-        } else {
-            add_headers(fields, origin, endpoint)?;
-            login::describe(fields, origin, endpoint)?;
-        }
-        settings::describe(&self.name, fields, origin, &mut server)?;
+        env_file::read_referenced(source, &mut server)?;
         Ok(server)
     }
 
@@ -134,10 +140,10 @@ impl ConfiguredServer {
             || fields.text(&["httpUrl"])?.is_some())
     }
 
-    fn target(&self, program: Option<Text>) -> Result<Target, Fault> {
-        let (fields, origin) = (self.fields(), &*self.origin);
+    fn target(&self, source: &Source, program: Option<Text>) -> Result<Target, Fault> {
+        let fields = self.fields();
         let (kind, url) = (fields.text(TYPE_KEYS)?, fields.text(URL_KEYS)?);
-        let address = |url: &str| origin.text(url.trim());
+        let address = |url: &str| source.text(url.trim());
         match (kind.as_deref().map(folded).as_deref(), url, program) {
             (Some("stdio" | "local"), _, Some(program)) | (None, None, Some(program)) => {
                 Ok(Target::Command(program))
@@ -180,42 +186,8 @@ impl fmt::Debug for ConfiguredServer {
     }
 }
 
-fn add_headers(fields: Fields<'_>, origin: &Origin, endpoint: &mut Endpoint) -> Result<(), Fault> {
-    for key in ["headers", "http_headers"] {
-        let header = |(name, value): (String, String)| (origin.text(&name), origin.text(&value));
-        endpoint
-            .headers
-            .extend(fields.pairs(&[key])?.into_iter().map(header));
-    }
-    for (name, variable) in fields.pairs(&["env_http_headers"])? {
-        // Codex leaves the header out where its variable is unset or blank.
-        let value = env::var(&variable)
-            .ok()
-            .or(endpoint.variables.get(&variable).cloned());
-        if value.is_some_and(|value| !value.trim().is_empty()) {
-            endpoint
-                .headers
-                .push((origin.text(&name), Text::variable(&variable)));
-        }
-    }
-    Ok(())
-}
-
 /// By convention, only the older transport is served at `/sse`.
 fn is_sse_path(url: &str) -> bool {
     let path = url.split(['?', '#']).next().unwrap_or_default();
     path.trim().trim_end_matches('/').ends_with("/sse")
-}
-
-pub(super) fn has_address(json: &Map<String, Value>) -> bool {
-    let json = spellings::normalised(json.clone());
-    let address = Fields(&json)
-        .find(URL_KEYS)
-        .or(Fields(&json).find(&["command"]));
-    address.is_some_and(|(_, value)| !value.is_object())
-}
-
-/// Tells a server from the other settings in a file with no wrapper.
-pub(super) fn looks_like_server(json: &Map<String, Value>) -> bool {
-    has_address(json) || Fields(json).find(&["type", "transport", "args"]).is_some()
 }

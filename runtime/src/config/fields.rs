@@ -1,7 +1,10 @@
-//! Reads an entry's keys, however they are spelled. A fault names the key, and never its value.
+//! Reads the keys that other hosts have, however they are spelled.
+//!
+//! A fault names the key, and never its value.
 
 use std::time::Duration;
 
+use mcp_bindgen_manifest::spec::folded;
 use serde_json::{Map, Value};
 
 /// Why an entry cannot be used.
@@ -10,11 +13,6 @@ pub(super) type Fault = String;
 /// The keys of an entry, or of an object in it.
 #[derive(Clone, Copy)]
 pub(super) struct Fields<'a>(pub(super) &'a Map<String, Value>);
-
-/// A name without its case and separators: `clientId`, `client_id` and `CLIENT_ID` are one.
-pub(super) fn folded(name: &str) -> String {
-    name.replace(['_', '-', ' '], "").to_ascii_lowercase()
-}
 
 impl<'a> Fields<'a> {
     /// The first of `names` that is set, as it is spelled in the file.
@@ -98,7 +96,7 @@ impl<'a> Fields<'a> {
 }
 
 /// People write ports and switches without quotes.
-pub(super) fn scalar(value: &Value) -> Option<String> {
+fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),

@@ -4,10 +4,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{fault, syntax};
+use super::syntax::{self, fault};
 use crate::Error;
 use crate::secrets::Secrets;
-use crate::server::{ConfigEntry, Endpoint, Target, Text};
+use crate::server::{ConfigEntry, Text, Variables};
 
 const VARIABLE: &str = "MCP_BINDGEN_CONFIG";
 const DEFAULT_NAME: &str = ".mcp.json";
@@ -23,15 +23,16 @@ pub(super) fn set_default(path: PathBuf) -> Result<(), Error> {
     Err(fault(format!("the config file is already set to {chosen}")))
 }
 
-pub(super) fn file_of(entry: &ConfigEntry) -> Result<PathBuf, Error> {
+pub(super) fn file_of(entry: &ConfigEntry, variables: &Variables) -> Result<PathBuf, Error> {
     let crate_dir = entry.crate_dir.as_deref();
     match &entry.file {
         // The folder is the one that built the program, which a deployed copy must not read.
         None => default_file(crate_dir.filter(|_| running_crate().is_some())),
         Some(Text::Literal(path)) => Ok(path.into()),
         Some(declared) => {
-            let blank = Endpoint::new(Target::Config(entry.clone()));
-            let path = blank.expander(&Secrets::default()).os_string(declared)?;
+            let path = variables
+                .expander(&Secrets::default())
+                .os_string(declared)?;
             // Two crates may each declare a file of this name, so the crate's own comes first.
             let (crate_dir, workspace) = cargo_folders(crate_dir);
             let folders = [crate_dir, env::current_dir().ok(), workspace];

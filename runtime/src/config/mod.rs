@@ -3,177 +3,37 @@
 mod entry;
 mod env_file;
 mod fields;
+mod file;
 mod locate;
-mod login;
-mod origin;
+mod place;
 mod process;
+mod remote;
 mod sections;
 mod settings;
 mod spellings;
 mod syntax;
 
-use std::fmt;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use serde_json::Value;
+use mcp_bindgen_manifest::spec::Transport;
 
 pub use entry::ConfiguredServer;
+pub use file::ConfigFile;
 
-use self::origin::Origin;
-use crate::server::{ConfigEntry, Credential, Target};
-use crate::{Error, ErrorKind, Server};
-
-/// How many of a file's servers a message lists.
-const LISTED_NAMES: usize = 50;
-
-/// An MCP config file, such as `.mcp.json`, `.vscode/mcp.json` or Codex's `config.toml`.
-///
-/// This is for programs that want all of a file's servers. For one, use [`Server::from_config`].
-///
-/// ```no_run
-/// use mcp_bindgen::{ConfigFile, Connection};
-///
-/// let file = ConfigFile::read(".mcp.json")?;
-/// let enabled = file.servers().iter().filter(|entry| entry.is_enabled());
-/// let connections: Vec<_> = enabled.map(|entry| Connection::new(entry.server())).collect();
-/// # Ok::<(), mcp_bindgen::Error>(())
-/// ```
-#[derive(Debug, Clone)]
-pub struct ConfigFile {
-    path: PathBuf,
-    servers: Vec<ConfiguredServer>,
-    is_empty: bool,
-}
-
-impl ConfigFile {
-    /// Reads a file: as TOML if its name ends in `.toml`, else as JSON with comments.
-    ///
-    /// # Errors
-    ///
-    /// If it cannot be read or parsed. A faulty entry fails only when its server is used.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let root = syntax::parse(path)?;
-        let origin = Origin::of(path);
-        let mut servers = Vec::new();
-        if let Some((folder, settings)) = sections::current_project(&root) {
-            let project = folder.to_owned();
-            servers = servers_in(
-                settings,
-                Origin {
-                    project,
-                    ..origin.clone()
-                },
-            );
-        }
-        servers.extend(servers_in(&root, origin));
-        // A project's own entry comes first, and takes the place of the user's.
-        servers.sort_by(|a, b| a.name().cmp(b.name()));
-        servers.dedup_by(|a, b| a.name() == b.name());
-        Ok(Self {
-            path: path.to_owned(),
-            servers,
-            is_empty: root.is_null() || root.as_object().is_some_and(|it| it.is_empty()),
-        })
-    }
-
-    /// The file that serves a declaration with no address, if there is one.
-    ///
-    /// It is the one that `MCP_BINDGEN_CONFIG` names, else the one given to
-    /// [`set_default`](Self::set_default), else the first `.mcp.json` in the working directory, the
-    /// crate's folder and its workspace's. `crate_dir` defaults to the one that cargo is running.
-    pub fn find(crate_dir: Option<&Path>) -> Option<PathBuf> {
-        locate::default_file(crate_dir).ok()
-    }
-
-    /// Chooses the file for declarations with no address. `MCP_BINDGEN_CONFIG` still overrides it.
-    ///
-    /// # Errors
-    ///
-    /// If another file has been chosen already.
-    pub fn set_default(path: impl Into<PathBuf>) -> Result<(), Error> {
-        locate::set_default(path.into())
-    }
-
-    /// The path that it was read from.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Its entries by name, disabled and faulty ones too.
-    pub fn servers(&self) -> &[ConfiguredServer] {
-        &self.servers
-    }
-
-    fn named(&self, name: &str) -> Result<&ConfiguredServer, Error> {
-        let found = self.servers.iter().find(|server| server.name() == name);
-        found.ok_or_else(|| {
-            let names = self.servers.iter().map(|it| format!("`{}`", it.name()));
-            let names = Vec::from_iter(names.take(LISTED_NAMES)).join(", ");
-            let known = match self.servers.len() {
-                0 if self.is_empty => "it is empty, so it has no servers".to_owned(),
-                0 => "it has no servers".to_owned(),
-                1..=LISTED_NAMES => format!("it has {names}"),
-                count => format!("it has {names} and {} more", count - LISTED_NAMES),
-            };
-            let path = self.path.display();
-            fault(format!("{path} has no server named `{name}`; {known}"))
-        })
-    }
-}
-
-fn servers_in(root: &Value, origin: Origin) -> Vec<ConfiguredServer> {
-    let (origin, mut entries) = (Arc::new(origin), sections::entries(root));
-    entries.sort_by_key(|&(name, _)| name);
-    let server = |alike: &[(&str, &Value)]| {
-        let (name, json) = alike[0];
-        let is_ambiguous = alike.iter().any(|(_, other)| *other != json);
-        ConfiguredServer::new(name, json, is_ambiguous, &origin)
-    };
-    entries
-        .chunk_by(|(a, _), (b, _)| a == b)
-        .map(server)
-        .collect()
-}
+use crate::server::{ConfigEntry, Credential, Setting, Target};
+use crate::{Error, Server};
 
 /// Fills in `described` from its config entry. What the program has set takes precedence.
 pub(crate) fn resolve(described: &Server, wanted: &ConfigEntry) -> Result<Server, Error> {
-    let file = ConfigFile::read(locate::file_of(wanted)?)?;
-    let configured = file.named(&wanted.name)?.try_server()?;
-    let (mut server, base) = (described.clone(), configured.endpoint);
-
-    let options = &mut server.options;
-    options.timeout = options.timeout.or(configured.options.timeout);
-    options.connect_timeout = options
-        .connect_timeout
-        .or(configured.options.connect_timeout);
-    options.era = options.era.or(configured.options.era);
-    options.detect_transport = (options.detect_transport).or(configured.options.detect_transport);
-    options.roots = options.roots.take().or(configured.options.roots);
-    options.capabilities = (options.capabilities.take()).or(configured.options.capabilities);
-
-    let given = std::mem::replace(&mut server.endpoint, base);
-    let endpoint = &mut server.endpoint;
-    if let (true, Target::Http(url)) = (wanted.sse, &endpoint.target) {
-        endpoint.target = Target::Sse(url.clone());
+    let file = ConfigFile::read(locate::file_of(wanted, &described.variables)?)?;
+    let mut server = file.named(&wanted.name)?.try_server()?;
+    if let (Some(Transport::Sse), Target::Http(url)) = (described.spec.transport, &server.target) {
+        server.target = Target::Sse(url.clone());
     }
-    if given.has_authorization_header() && matches!(endpoint.credential, Some(Credential::Token(_)))
-    {
-        endpoint.credential = None;
-    }
-    endpoint.args.extend(given.args);
-    endpoint.env.extend(given.env);
-    endpoint.headers.extend(given.headers);
-    endpoint.network.overlay(given.network);
-    endpoint.inherit_env |= given.inherit_env;
-    endpoint.cwd = given.cwd.or(endpoint.cwd.take());
-    endpoint.credential = given.credential.or(endpoint.credential.take());
-    #[cfg(feature = "oauth")]
-    endpoint.oauth.overlay(given.oauth);
-    Ok(server)
-}
-
-fn fault(message: impl fmt::Display) -> Error {
-    Error::new(ErrorKind::Config, message.to_string())
+    let is_replaced = |credential: &Credential| {
+        matches!(credential, Credential::Token(_)) && described.has_header("authorization")
+    };
+    let configured = server.credential.filter(|it| !is_replaced(it));
+    server.credential = described.credential.clone().or(configured);
+    server.spec.overlay(described.spec.clone());
+    server.options = described.options.clone();
+    Ok(server.name(&described.name))
 }

@@ -6,32 +6,32 @@ use std::path::{self, Path, PathBuf};
 use serde_json::Value;
 
 use super::fields::{Fault, Fields};
-use super::origin::Origin;
+use super::place::FilePlace;
 use crate::secrets::Secrets;
-use crate::server::{Endpoint, Target, Text};
+use crate::server::{ServerSpec, Source, Text};
 
 /// `command` is the program, or the program and its first arguments, as a list or as one line.
-pub(super) fn command_line(fields: Fields<'_>, origin: &Origin) -> Result<Vec<String>, Fault> {
+pub(super) fn command_line(fields: Fields<'_>, place: &FilePlace) -> Result<Vec<String>, Fault> {
     if let Some((_, Value::Array(_))) = fields.find(&["command"]) {
         return Ok(fields.list(&["command"])?.unwrap_or_default());
     }
     let line = fields.text(&["command"])?;
-    let split = line.as_deref().and_then(|line| words(line.trim(), origin));
+    let split = line.as_deref().and_then(|line| words(line.trim(), place));
     Ok(split.unwrap_or(Vec::from_iter(line)))
 }
 
 /// The words of a line, unless it may be one path with spaces in it.
-fn words(line: &str, origin: &Origin) -> Option<Vec<String>> {
+fn words(line: &str, place: &FilePlace) -> Option<Vec<String>> {
     let is_program = |text: &str| {
-        let mut blank = Endpoint::new(Target::Unusable(String::new()));
-        blank.variables = origin.variables();
-        let path = blank
+        let program = place.source().program(text);
+        let path = place
+            .variables()
             .expander(&Secrets::default())
-            .os_string(&origin.program(text));
+            .os_string(&program);
         let on_path = env::var_os("PATH").unwrap_or_default();
         path.map(PathBuf::from).is_ok_and(|path| {
-            let mut places = env::split_paths(&on_path).map(|folder| folder.join(&path));
-            path.is_file() || places.any(|place| place.is_file())
+            let mut folders = env::split_paths(&on_path);
+            path.is_file() || folders.any(|folder| folder.join(&path).is_file())
         })
     };
     if !line.contains(char::is_whitespace) || is_program(line) {
@@ -46,31 +46,29 @@ fn words(line: &str, origin: &Origin) -> Option<Vec<String>> {
     (is_name || line.starts_with(['"', '\'']) || is_program(words.first()?)).then_some(words)
 }
 
+/// Adds what the child gets from its command `line`, its `envFile` and other hosts' keys.
 pub(super) fn describe(
     fields: Fields<'_>,
-    origin: &Origin,
-    mut line: Vec<String>,
-    from_file: &[(String, String)],
-    endpoint: &mut Endpoint,
-) -> Result<(), Fault> {
-    line.extend(fields.list(&["args"])?.unwrap_or_default());
-    endpoint.args = line.iter().skip(1).map(|arg| origin.text(arg)).collect();
-    let cwd = fields.text(&["cwd"])?.unwrap_or_else(|| ".".into());
-    endpoint.cwd = Some(origin.path(&cwd));
-    endpoint.inherit_env = fields.flag(&["inherit_env"])?.unwrap_or_default();
+    source: &Source,
+    line: &[String],
+    from_file: Vec<(String, String)>,
+    spec: &mut ServerSpec,
+) {
+    let args = spec.args.get_or_insert_default();
+    args.splice(..0, line[1..].iter().map(|arg| source.text(arg)));
+    spec.cwd.get_or_insert_with(|| source.path("."));
 
-    // Later ones win.
-    let passed_on = listed_variables(fields).chain(container_variables(&line));
-    let set = passed_on.filter(|name| env::var_os(name).is_some());
-    endpoint.env = set
-        .map(|name| (name.to_owned(), Text::variable(name)))
-        .collect();
-    let literal = |(name, value): &(String, String)| (name.clone(), Text::literal(value));
-    endpoint.env.extend(from_file.iter().map(literal));
-    for (name, value) in fields.pairs(&["env", "environment"])? {
-        endpoint.env.push((name, origin.text(&value)));
-    }
-    Ok(())
+    let args = Vec::from_iter(args.iter().map(Text::unexpanded));
+    let passed_on = listed_variables(fields).chain(container_variables(&line[0], &args));
+    let passed_on = passed_on.filter(|name| env::var_os(name).is_some());
+    let passed_on = passed_on.map(|name| (name.to_owned(), Text::variable(name)));
+    let from_file = from_file
+        .into_iter()
+        .map(|(name, value)| (name, Text::literal(value)));
+    // Later ones win, so the entry's own `env` stays last.
+    spec.env
+        .get_or_insert_default()
+        .splice(..0, passed_on.chain(from_file));
 }
 
 /// Codex's `env_vars`: names, or objects with a `name`.
@@ -81,10 +79,13 @@ fn listed_variables(fields: Fields<'_>) -> impl Iterator<Item = &str> {
 }
 
 /// `docker run -e NAME` takes the value from an environment that the child would not inherit.
-fn container_variables(line: &[String]) -> impl Iterator<Item = &str> {
-    let program = line.first().and_then(|it| Path::new(it).file_stem());
+fn container_variables<'a>(
+    program: &str,
+    args: &'a [String],
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let program = Path::new(program).file_stem();
     let is_container = program.is_some_and(|it| it == "docker" || it == "podman");
-    let flags = line.windows(2).filter(move |_| is_container);
+    let flags = args.windows(2).filter(move |_| is_container);
     let flags = flags.filter(|pair| matches!(pair[0].as_str(), "-e" | "--env"));
     flags
         .map(|pair| pair[1].as_str())

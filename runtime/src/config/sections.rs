@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use serde_json::{Map, Value};
 
-use super::entry::{has_address, looks_like_server};
+use super::spellings::{has_address, looks_like_server};
 
 /// As JSON pointers. A file may have several.
 const SECTIONS: &[&str] = &[

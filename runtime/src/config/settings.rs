@@ -1,10 +1,31 @@
-//! The keys of an entry that say how to speak to its server: limits, era, roots and the network.
+//! The keys of an entry that a declaration has too, read by the one table of keys.
 
+use mcp_bindgen_manifest::spec::Scope;
 use serde_json::Value;
 
-use super::fields::{Fault, Fields, folded};
-use super::origin::{Host, Origin};
-use crate::server::{Capability, Era, Server, Text};
+use super::fields::{Fault, Fields};
+use super::place::{FilePlace, Host};
+use crate::server::{ServerSpec, Source, Target};
+
+/// Hosts write the first three in many ways, so they have readers of their own. An entry has no
+/// manifest to `verify`.
+const NOT_FROM_THE_TABLE: &[&str] = &["transport", "auth", "oauth", "verify"];
+
+/// Other hosts use these names for other things, and that must not make an entry unusable.
+const SHARED_NAMES: &[&str] = &[
+    "capabilities",
+    "keep_alive",
+    "proxy",
+    "reconnect",
+    "retries",
+    "roots",
+];
+
+/// Codex's names for times, and ours.
+const TIMES: &[(&str, &str)] = &[
+    ("startup_timeout", "connect_timeout"),
+    ("tool_timeout", "timeout"),
+];
 
 /// Keys that change what a server gets, and that only their host can act on.
 const IGNORED: &[(&str, &str)] = &[
@@ -23,99 +44,75 @@ const IGNORED: &[(&str, &str)] = &[
     ("sandbox", "is ignored, so the server runs in no sandbox"),
 ];
 
-pub(super) fn describe(
-    name: &str,
+pub(super) fn read(
+    server: &str,
     fields: Fields<'_>,
-    origin: &Origin,
-    server: &mut Server,
-) -> Result<(), Fault> {
-    let warn = |key: &str, what: &str| tracing::warn!(server = name, "`{key}` {what}");
+    place: &FilePlace,
+    target: &Target,
+) -> Result<ServerSpec, Fault> {
     for (key, what) in IGNORED {
-        if fields
-            .find(&[key])
-            .is_some_and(|(_, it)| it != false && it != "dynamic_discovery")
-        {
-            warn(key, what);
+        let value = fields.find(&[key]);
+        if value.is_some_and(|(_, it)| it != false && it != "dynamic_discovery") {
+            tracing::warn!(server, "`{key}` {what}");
         }
     }
-
-    let options = &mut server.options;
-    options.connect_timeout = fields.duration("startup_timeout")?;
-    options.timeout = fields
-        .duration("tool_timeout")?
-        .or(fields.duration("timeout")?);
-    if options.timeout.is_none() && origin.host == Host::Gemini {
-        options.timeout = fields.duration_in("timeout", 0.001)?;
-    } else if options.timeout.is_none() && fields.find(&["timeout"]).is_some() {
-        warn(
-            "timeout",
-            "is ignored, since hosts disagree on its unit; write `timeout_sec`",
-        );
-    }
-    options.era = match fields.text(&["era"])?.as_deref().map(folded).as_deref() {
-        None => None,
-        Some("legacy") => Some(Era::Legacy),
-        Some("modern") => Some(Era::Modern),
-        Some(_) => return Err("`era` must be `legacy` or `modern`".into()),
+    let scope = match target {
+        Target::Command(_) => Scope::Stdio,
+        _ => Scope::Http,
     };
-    // Other hosts use these two keys for other things, and that must not make an entry unusable.
-    if let Some((key, value)) = fields.find(&["roots"]) {
-        options.roots = items(value).iter().map(|it| root(it, origin)).collect();
-        if options.roots.is_none() {
-            warn(key, "is ignored, since it is not a list of folders");
+    let (mut spec, source) = (ServerSpec::default(), &place.source());
+    for key in ServerSpec::KEYS {
+        if ![scope, Scope::Any].contains(&key.scope) || NOT_FROM_THE_TABLE.contains(&key.name) {
+            continue;
+        }
+        let is_time = key.name.ends_with("timeout");
+        let time = is_time
+            .then(|| counted_time(fields, key.name, place.host))
+            .transpose()?
+            .flatten();
+        let counted = time.as_ref().map(|time| (key.name, time));
+        let Some((spelling, value)) = counted.or(fields.find(&[key.name])) else {
+            continue;
+        };
+        let is_number =
+            |it: &Value| it.is_number() || it.as_str().is_some_and(|it| it.parse::<f64>().is_ok());
+        match key.read(&mut spec, spelling, value, source) {
+            Ok(()) => {}
+            Err(_) if is_time && is_number(value) => tracing::warn!(
+                server,
+                "`{spelling}` is ignored, since hosts disagree on its unit; write one, as in \"30s\""
+            ),
+            Err(faults) if SHARED_NAMES.contains(&key.name) => {
+                tracing::warn!(server, "{}, so it is ignored", faults[0]);
+            }
+            Err(faults) => return Err(faults[0].to_string()),
         }
     }
-    if let Some((key, value)) = fields.find(&["capabilities"]) {
-        let known = items(value).iter().filter_map(capability).collect();
-        if options.capabilities.insert(known).len() < items(value).len() {
-            warn(
-                key,
-                "takes a list of `elicitation`, `sampling` and `roots`; the rest is ignored",
-            );
-        }
+    Ok(spec)
+}
+
+/// Sets the key `name` as if the entry had it.
+pub(super) fn set(
+    spec: &mut ServerSpec,
+    name: &str,
+    value: &Value,
+    source: &Source,
+) -> Result<(), Fault> {
+    let mut named = ServerSpec::KEYS.iter().filter(|key| key.name == name);
+    let outcome = named.try_for_each(|key| key.read(spec, name, value, source));
+    outcome.map_err(|faults| faults[0].to_string())
+}
+
+/// The time `key` with its unit, where the entry has a number and the unit is in the key's name or
+/// follows from the host.
+fn counted_time(fields: Fields<'_>, key: &str, host: Host) -> Result<Option<Value>, Fault> {
+    let theirs = TIMES.iter().filter(|(_, ours)| *ours == key);
+    let mut time = None;
+    for name in theirs.map(|(theirs, _)| *theirs).chain([key]) {
+        time = time.or(fields.duration(name)?);
     }
-
-    let path = |key| Ok::<_, Fault>(fields.text(&[key])?.map(|it| origin.path(it.trim())));
-    let network = &mut server.endpoint.network;
-    network.ca_cert = path("ca_cert")?;
-    network.client_cert = path("client_cert")?;
-    network.client_key = path("client_key")?;
-    network.proxy = match fields.find(&["proxy"]) {
-        None => None,
-        Some((_, Value::String(address))) => Some(origin.text(address.trim())),
-        Some((_, Value::Bool(false))) => Some(Text::literal("")),
-        Some((key, _)) => {
-            warn(key, "is ignored, since it is not an address");
-            None
-        }
-    };
-    Ok(())
-}
-
-/// A lone value stands for a list of one.
-fn items(value: &Value) -> &[Value] {
-    value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
-/// A path or a `file:` URI, alone or as the protocol lists it.
-fn root(value: &Value, origin: &Origin) -> Option<Text> {
-    let text = value
-        .as_str()
-        .or(value["uri"].as_str())
-        .or(value["path"].as_str())?;
-    Some(match text.starts_with("file:") {
-        true => origin.text(text),
-        false => origin.path(text),
-    })
-}
-
-fn capability(value: &Value) -> Option<Capability> {
-    match &*folded(value.as_str()?) {
-        "elicitation" => Some(Capability::Elicitation),
-        "sampling" => Some(Capability::Sampling),
-        "roots" => Some(Capability::Roots),
-        _ => None,
+    if host == Host::Gemini && key == "timeout" {
+        time = time.or(fields.duration_in(key, 0.001).unwrap_or_default());
     }
+    Ok(time.map(|it| format!("{}s {}ns", it.as_secs(), it.subsec_nanos()).into()))
 }

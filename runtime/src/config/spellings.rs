@@ -1,9 +1,12 @@
 //! Other hosts' ways to write a key that we have.
 
+use mcp_bindgen_manifest::spec::folded;
 use serde_json::{Map, Value};
 
-use super::fields::{Fields, folded};
-use super::origin::Host;
+use super::fields::Fields;
+use super::place::Host;
+
+pub(super) const URL_KEYS: &[&str] = &["httpUrl", "url", "serverUrl"];
 
 /// Their key, and ours.
 const RENAMED: &[(&str, &str)] = &[
@@ -11,9 +14,11 @@ const RENAMED: &[(&str, &str)] = &[
     ("uri", "url"),
     ("executable", "command"),
     ("cmd", "command"),
+    ("environment", "env"),
     ("envs", "env"),
     ("env_keys", "env_vars"),
     ("workingDirectory", "cwd"),
+    ("bearer_token", "bearer"),
     ("bearerTokenEnv", "bearer_token_env_var"),
     ("blockedTools", "excludeTools"),
 ];
@@ -75,5 +80,28 @@ pub(super) fn normalised(mut json: Map<String, Value>) -> Map<String, Value> {
     if !oauth.is_empty() && Fields(&json).object(&["auth"]).is_none() {
         json.entry("oauth").or_insert(oauth.into());
     }
+    // A lone value stands for a list of one, and a root may be written as the protocol lists it.
+    for key in ["roots", "capabilities"] {
+        if let Some(value) = json.get_mut(key).filter(|it| !it.is_null()) {
+            let items = value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice);
+            let plain = |item: &Value| item.get("uri").or(item.get("path")).unwrap_or(item).clone();
+            *value = items.iter().map(plain).collect();
+        }
+    }
     json
+}
+
+pub(super) fn has_address(json: &Map<String, Value>) -> bool {
+    let json = normalised(json.clone());
+    let address = Fields(&json)
+        .find(URL_KEYS)
+        .or(Fields(&json).find(&["command"]));
+    address.is_some_and(|(_, value)| !value.is_object())
+}
+
+/// Tells a server from the other settings in a file with no wrapper.
+pub(super) fn looks_like_server(json: &Map<String, Value>) -> bool {
+    has_address(json) || Fields(json).find(&["type", "transport", "args"]).is_some()
 }

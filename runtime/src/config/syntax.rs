@@ -1,17 +1,16 @@
 //! From a file's bytes to its values. No message quotes the file, which may hold secrets.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
-use super::fault;
-use crate::Error;
+use crate::{Error, ErrorKind};
 
-const MAX_FILE_MIB: u64 = 32;
+pub(super) fn fault(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Config, message)
+}
 
 pub(super) fn parse(path: &Path) -> Result<Value, Error> {
     let text = read_text(path)?;
@@ -44,31 +43,12 @@ pub(super) fn parse(path: &Path) -> Result<Value, Error> {
     }
 }
 
-/// Reads UTF-8, or whatever a byte order mark announces.
 pub(super) fn read_text(path: &Path) -> Result<String, Error> {
-    let (shown, limit) = (path.display(), MAX_FILE_MIB << 20);
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| fault(format!("cannot read {shown}: {error}")))?;
-    if bytes.len() as u64 > limit {
-        return Err(fault(format!(
-            "{shown} is over the limit of {MAX_FILE_MIB} MiB"
-        )));
-    }
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    match text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER)) {
-        Some(offset) => Err(fault_at(
-            path,
-            &text,
-            offset,
-            &"this is not UTF-8; save the file as UTF-8",
-        )),
-        None => Ok(text.into_owned()),
-    }
+    let text = mcp_bindgen_manifest::read_text(path);
+    text.map_err(|error| fault(format!("cannot read {}: {error}", path.display())))
 }
 
-pub(super) fn fault_at(path: &Path, text: &str, offset: usize, cause: &dyn Display) -> Error {
+fn fault_at(path: &Path, text: &str, offset: usize, cause: &dyn Display) -> Error {
     let before = text.get(..offset).unwrap_or(text);
     let line = before.matches('\n').count() + 1;
     let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;

@@ -36,7 +36,7 @@ impl Connection {
         let (greeting, secrets) = (&session.greeting, &*session.identity.context.secrets);
         let mut manifest = Manifest::new(masked(&tools, Tool::as_json, Tool::from_json, secrets));
 
-        let timeout = session.identity.options().timeout().min(OTHER_LISTS_WAIT);
+        let timeout = session.identity.spec().timeout().min(OTHER_LISTS_WAIT);
         let (prompts, templates) = tokio::join!(
             if_offered(greeting.has("prompts"), self.prompts().timeout(timeout)),
             if_offered(

@@ -58,7 +58,7 @@ impl PoolHandle {
             // Boxed, so that the program's own calls do not carry its state.
             Some(user) => {
                 pool.first_user.call_once(|| warn_of_sharing(server));
-                Box::pin(pool.users.lease(user, open)).await?
+                Box::pin(pool.users.lease(user, &server.spec, open)).await?
             }
         };
         let slot = lease.sessions.enter(deadline).await;
@@ -97,7 +97,7 @@ impl Drop for Checkout {
 }
 
 fn warn_of_sharing(server: &Server) {
-    let shared = server.endpoint.fixed_credentials().join(", ");
+    let shared = crate::server::fixed_credentials(&server.target, &server.spec).join(", ");
     if !shared.is_empty() {
         tracing::warn!(
             "server `{}`: all users of `for_user` share {shared}; if that is one user's credential, \
@@ -124,7 +124,7 @@ pub(crate) struct Pool {
 impl Pool {
     fn new(server: Server) -> Self {
         Self {
-            users: Users::new(&server.options),
+            users: Arc::default(),
             described: server,
             resolved: OnceLock::new(),
             state: Arc::default(),

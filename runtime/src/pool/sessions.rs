@@ -16,6 +16,8 @@ use crate::{Error, ErrorKind};
 /// As good as no cap, and few enough to take all at once.
 const UNCAPPED: u32 = 1 << 24;
 
+const MAX_CHILDREN: usize = 1024;
+
 /// Every pool of sessions in the process, so that all can be closed.
 static POOLS: Mutex<Vec<Weak<SessionPool>>> = Mutex::new(Vec::new());
 
@@ -42,18 +44,16 @@ struct Load {
 impl SessionPool {
     pub(super) fn new(identity: Identity) -> Arc<Self> {
         let identity = Arc::new(identity);
-        let options = identity.options();
-        let cap = options
-            .max_in_flight
-            .or(Some(options.children).filter(|&n| n > 1));
+        let children = identity.spec().children().min(MAX_CHILDREN);
+        let cap = (identity.spec().max_in_flight).or(Some(children).filter(|&n| n > 1));
         let permit_count = cap.map_or(UNCAPPED, |cap| cap.min(UNCAPPED as usize) as u32);
-        let slots = (0..options.children).map(|_| Slot::new(Arc::clone(&identity)));
+        let slots = (0..children).map(|_| Slot::new(Arc::clone(&identity)));
         let sessions = Arc::new(Self {
             slots: slots.collect(),
             permits: Arc::new(Semaphore::new(permit_count as usize)),
             permit_count,
             load: Mutex::new(Load {
-                calls: vec![0; options.children],
+                calls: vec![0; children],
                 last_call: Instant::now(),
                 last_deadline: Instant::now(),
             }),
@@ -91,7 +91,7 @@ impl SessionPool {
         let slot = least_busy.unwrap_or_default();
         load.calls[slot] += 1;
         drop(load);
-        if let Some(timeout) = self.identity.options().idle_timeout
+        if let Some(timeout) = self.identity.spec().idle_timeout
             && !self.is_watching_idleness.swap(true, Ordering::Relaxed)
         {
             background::spawn(stop_when_idle(Arc::downgrade(self), timeout));
@@ -102,7 +102,7 @@ impl SessionPool {
     pub(super) fn leave(&self, slot: usize) {
         let mut load = lock(&self.load);
         load.calls[slot] -= 1;
-        if self.identity.options().idle_timeout.is_some() {
+        if self.identity.spec().idle_timeout.is_some() {
             load.last_call = Instant::now();
         }
         drop(load);

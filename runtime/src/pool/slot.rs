@@ -170,7 +170,7 @@ impl Slot {
                 }
                 inner.count_failure();
                 let may_restart =
-                    self.identity.options().reconnect && inner.failures < PERSISTENT_FAILURES;
+                    self.identity.spec().reconnect() && inner.failures < PERSISTENT_FAILURES;
                 Err(if may_restart {
                     error
                 } else {
@@ -186,7 +186,7 @@ impl Slot {
         if matches!(&inner.phase, Phase::Running(current) if Arc::ptr_eq(current, session)) {
             self.retire(&mut inner, cause.clone());
         }
-        if self.identity.options().reconnect {
+        if self.identity.spec().reconnect() {
             cause
         } else {
             session_lost(cause)
@@ -195,7 +195,7 @@ impl Slot {
 
     /// Calls still in flight keep the session until they end.
     fn retire(&self, inner: &mut Inner, cause: Error) {
-        let next = match self.identity.options().reconnect {
+        let next = match self.identity.spec().reconnect() {
             true => Phase::Failed,
             false => Phase::Lost(session_lost(cause).with_may_have_run(false)),
         };
@@ -214,7 +214,7 @@ impl Slot {
     pub(super) async fn stop(&self, loss: Option<Error>) {
         let ending = {
             let mut inner = lock(&self.inner);
-            let loss = loss.filter(|_| !self.identity.options().reconnect);
+            let loss = loss.filter(|_| !self.identity.spec().reconnect());
             match (std::mem::take(&mut inner.phase), loss) {
                 (Phase::Running(session), loss) => {
                     inner.previous = Some(session.channel.close());
@@ -236,7 +236,7 @@ impl Slot {
     }
 
     fn is_child(&self) -> bool {
-        matches!(self.identity.server().endpoint.target, Target::Command(_))
+        matches!(self.identity.server().target, Target::Command(_))
     }
 }
 

@@ -10,12 +10,11 @@ use super::State;
 use super::sessions::SessionPool;
 use super::slot::session_lost;
 use crate::background::{self, lock};
-use crate::server::Options;
+use crate::server::ServerSpec;
 use crate::{Error, ErrorKind};
 
+#[derive(Default)]
 pub(crate) struct Users {
-    limit: usize,
-    idle_timeout: Duration,
     table: Mutex<Table>,
     /// Signals that a user has no calls left.
     freed: Notify,
@@ -54,15 +53,6 @@ impl Lease {
 }
 
 impl Users {
-    pub(super) fn new(options: &Options) -> Arc<Self> {
-        Arc::new(Self {
-            limit: options.max_users,
-            idle_timeout: options.user_idle_timeout,
-            table: Mutex::default(),
-            freed: Notify::new(),
-        })
-    }
-
     pub(super) fn get(&self, user: &str) -> Option<Arc<SessionPool>> {
         let table = lock(&self.table);
         table
@@ -82,6 +72,7 @@ impl Users {
     pub(super) async fn lease(
         self: &Arc<Self>,
         user: &Arc<str>,
+        spec: &ServerSpec,
         open: impl Fn() -> Arc<SessionPool>,
     ) -> Result<Lease, Error> {
         let mut first_in_queue = None;
@@ -94,7 +85,7 @@ impl Users {
                 let cause = "it was closed for being idle, or to make room for another user";
                 return Err(session_lost(Error::new(ErrorKind::SessionLost, cause)));
             }
-            if let Some(sessions) = self.try_lease(user, &open) {
+            if let Some(sessions) = self.try_lease(user, spec, &open) {
                 let users = Some(Arc::clone(self));
                 return Ok(Lease { sessions, users });
             }
@@ -125,6 +116,7 @@ impl Users {
     fn try_lease(
         self: &Arc<Self>,
         user: &Arc<str>,
+        spec: &ServerSpec,
         open: &impl Fn() -> Arc<SessionPool>,
     ) -> Option<Arc<SessionPool>> {
         let mut table = lock(&self.table);
@@ -134,7 +126,7 @@ impl Users {
             self.freed.notify_one();
             return Some(Arc::clone(&entry.sessions));
         }
-        let evicted = match table.entries.len() < self.limit {
+        let evicted = match table.entries.len() < spec.max_users() {
             true => None,
             false => Some(table.remove_stalest()?),
         };
@@ -154,7 +146,7 @@ impl Users {
         };
         table.entries.insert(Arc::clone(user), entry);
         if !std::mem::replace(&mut table.is_sweeping, true) {
-            background::spawn(sweep(Arc::downgrade(self), self.idle_timeout));
+            background::spawn(sweep(Arc::downgrade(self), spec.user_idle_timeout()));
         }
         Some(sessions)
     }
@@ -170,7 +162,7 @@ impl Table {
 
     fn remove(&mut self, user: Arc<str>) -> Option<Arc<SessionPool>> {
         let sessions = self.entries.remove(&user)?.sessions;
-        if !sessions.identity.options().reconnect && sessions.state() != State::Stopped {
+        if !sessions.identity.spec().reconnect() && sessions.state() != State::Stopped {
             self.lost.insert(user);
         }
         Some(sessions)

@@ -1,7 +1,8 @@
 //! The settings that look like a credential, which all end users of a server would share.
 
-use super::endpoint::{Endpoint, Target};
-use super::template::Text;
+use mcp_bindgen_manifest::spec::{ServerSpec, Text};
+
+use super::target::Target;
 
 const TELLING_WORDS: &[&str] = &[
     "auth",
@@ -14,52 +15,36 @@ const TELLING_WORDS: &[&str] = &[
     "_pat",
 ];
 
-impl Endpoint {
-    /// Each by its name, and never by its value.
-    pub(crate) fn fixed_credentials(&self) -> Vec<String> {
-        let mut found = Vec::new();
-        match &self.target {
-            Target::Command(_) => {
-                let env = self
-                    .env
-                    .iter()
-                    .filter(|(name, value)| is_credential(name, value));
-                found.extend(env.map(|(name, _)| format!("the variable `{name}`")));
-                let is_suspect = |arg: &Text| {
-                    let text = arg.unexpanded();
-                    is_credential(if text.starts_with('-') { &text } else { "" }, arg)
-                };
-                found.extend(
-                    self.args
-                        .iter()
-                        .any(is_suspect)
-                        .then(|| "an argument".into()),
-                );
-            }
-            Target::Http(url) | Target::Sse(url) => {
-                for (name, value) in &self.headers {
-                    let name = name.unexpanded();
-                    // A user's token replaces this one, and without a token it is refused.
-                    if is_credential(&name, value) && !name.eq_ignore_ascii_case("authorization") {
-                        found.push(format!("the header `{name}`"));
-                    }
-                }
-                let url = url.unexpanded();
-                let in_query = url
-                    .split_once('?')
-                    .is_some_and(|(_, query)| is_telling(query));
-                found.extend(in_query.then(|| "the address's query".into()));
-                found.extend(
-                    self.network
-                        .client_cert
-                        .iter()
-                        .map(|_| "`client_cert`".into()),
-                );
-            }
-            Target::Config(_) | Target::Custom(_) | Target::Unusable(_) => {}
+/// Each by its name, and never by its value.
+pub(crate) fn fixed_credentials(target: &Target, spec: &ServerSpec) -> Vec<String> {
+    let mut found = Vec::new();
+    match target {
+        Target::Command(_) => {
+            let env = spec.env.iter().flatten();
+            let env = env.filter(|(name, value)| is_credential(name, value));
+            found.extend(env.map(|(name, _)| format!("the variable `{name}`")));
+            let in_args = spec.args.iter().flatten().any(|arg| {
+                let text = arg.unexpanded();
+                is_credential(if text.starts_with('-') { &text } else { "" }, arg)
+            });
+            found.extend(in_args.then(|| "an argument".into()));
         }
-        found
+        Target::Http(url) | Target::Sse(url) => {
+            for (name, value) in spec.headers.iter().flatten() {
+                let name = name.unexpanded();
+                // A user's token replaces this one, and without a token it is refused.
+                if is_credential(&name, value) && !name.eq_ignore_ascii_case("authorization") {
+                    found.push(format!("the header `{name}`"));
+                }
+            }
+            let url = url.unexpanded();
+            let in_query = url.split_once('?').is_some_and(|(_, it)| is_telling(it));
+            found.extend(in_query.then(|| "the address's query".into()));
+            found.extend(spec.client_cert.iter().map(|_| "`client_cert`".into()));
+        }
+        _ => {}
     }
+    found
 }
 
 /// True if the name says so, or the value comes from a variable or is an address with a login.

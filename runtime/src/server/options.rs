@@ -1,19 +1,15 @@
-//! How a server is used, as opposed to where it is.
+//! What only a program can give a server: its code, and the tools that it expects.
 
 #[cfg(feature = "record")]
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::Text;
 use crate::background::lock;
 use crate::handlers::{Handlers, NotificationHandler};
 use crate::request::Interceptor;
 use crate::{Error, ErrorKind, Manifest, Tool};
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 static CLIENT_INFO: Mutex<Option<(String, String)>> = Mutex::new(None);
 
@@ -22,38 +18,6 @@ static CLIENT_INFO: Mutex<Option<(String, String)>> = Mutex::new(None);
 /// [`Server::client_info`](crate::Server::client_info) sets them for one server.
 pub fn set_client_info(name: impl Into<String>, version: impl Into<String>) {
     *lock(&CLIENT_INFO) = Some((name.into(), version.into()));
-}
-
-/// A generation of the protocol.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Era {
-    /// Revisions up to 2025-11-25, which open with `initialize`.
-    Legacy,
-    /// Revision 2026-07-28, which has no handshake and no sessions.
-    Modern,
-}
-
-/// Something that a server may ask of its client.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Capability {
-    /// Input from the user.
-    Elicitation,
-    /// A completion from the client's model.
-    Sampling,
-    /// The folders that the server may work in.
-    Roots,
-}
-
-/// What to do when the live server no longer matches the manifest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Verify {
-    /// Log each breaking change, and make calls all the same.
-    Warn,
-    /// Log them, and fail calls to the tools that broke with [`Drift`](crate::ErrorKind::Drift).
-    Deny,
 }
 
 /// The tools that a program was written against.
@@ -101,9 +65,10 @@ impl Expected {
 
 /// Where requests are recorded.
 #[cfg(feature = "record")]
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) enum Recording {
     /// In the folder that the environment names, if it names one.
+    #[default]
     IfAsked,
     To(PathBuf),
     #[cfg(feature = "mock")]
@@ -113,28 +78,22 @@ pub(crate) enum Recording {
 pub(crate) type IntentCallback =
     Arc<dyn Fn(&str, &Map<String, Value>) -> Option<String> + Send + Sync>;
 
-#[derive(Clone)]
+#[cfg(feature = "http")]
+pub(crate) type CustomBody =
+    http_body_util::combinators::UnsyncBoxBody<bytes::Bytes, super::target::BoxError>;
+
+#[cfg(feature = "http")]
+type CustomResponse = futures::future::BoxFuture<
+    'static,
+    Result<http::Response<CustomBody>, super::target::BoxError>,
+>;
+
+#[cfg(feature = "http")]
+pub(crate) type CustomClient =
+    Arc<dyn Fn(http::Request<bytes::Bytes>) -> CustomResponse + Send + Sync>;
+
+#[derive(Clone, Default)]
 pub(crate) struct Options {
-    /// The two timeouts stay `None` until set, so that a config file can supply them.
-    pub(crate) timeout: Option<Duration>,
-    pub(crate) connect_timeout: Option<Duration>,
-    pub(crate) reconnect: bool,
-    pub(crate) retries: u32,
-    pub(crate) retry_read_only: bool,
-    pub(crate) idle_timeout: Option<Duration>,
-    pub(crate) max_in_flight: Option<usize>,
-    pub(crate) children: usize,
-    pub(crate) max_message_bytes: usize,
-    pub(crate) max_users: usize,
-    pub(crate) user_idle_timeout: Duration,
-    pub(crate) keep_alive: bool,
-    pub(crate) era: Option<Era>,
-    /// `None` until set, so that a config file can supply it.
-    pub(crate) detect_transport: Option<bool>,
-    /// `None` until set, since an empty list is an answer too.
-    pub(crate) roots: Option<Vec<Text>>,
-    /// What is announced though it has no handler. `None` until set, as `roots` is.
-    pub(crate) capabilities: Option<Vec<Capability>>,
     pub(crate) client_info: Option<(String, String)>,
     pub(crate) intent: Option<IntentCallback>,
     pub(crate) handlers: Handlers,
@@ -145,42 +104,11 @@ pub(crate) struct Options {
     /// Runs after the last interceptor. A connection makes it from `recording`.
     pub(crate) recorder: Option<Interceptor>,
     pub(crate) validate_arguments: bool,
-    pub(crate) verify: Option<Verify>,
     pub(crate) expected: Option<Expected>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            timeout: None,
-            connect_timeout: None,
-            reconnect: true,
-            retries: 2,
-            retry_read_only: true,
-            idle_timeout: None,
-            max_in_flight: None,
-            children: 1,
-            max_message_bytes: 64 << 20,
-            max_users: 256,
-            user_idle_timeout: Duration::from_secs(5 * 60),
-            keep_alive: true,
-            era: None,
-            detect_transport: None,
-            roots: None,
-            capabilities: None,
-            client_info: None,
-            intent: None,
-            handlers: Handlers::default(),
-            on_notification: None,
-            interceptors: Vec::new(),
-            #[cfg(feature = "record")]
-            recording: Recording::IfAsked,
-            recorder: None,
-            validate_arguments: false,
-            verify: None,
-            expected: None,
-        }
-    }
+    #[cfg(feature = "http")]
+    pub(crate) http_client: Option<CustomClient>,
+    #[cfg(feature = "oauth")]
+    pub(crate) login: super::oauth::LoginOptions,
 }
 
 impl Options {
@@ -192,14 +120,6 @@ impl Options {
     /// A tool as the manifest has it, if there is one.
     pub(crate) fn expected_tool(&self, name: &str) -> Option<&Tool> {
         self.expected.as_ref()?.manifest().ok()?.tool(name)
-    }
-
-    pub(crate) fn timeout(&self) -> Duration {
-        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
-    }
-
-    pub(crate) fn connect_timeout(&self) -> Duration {
-        self.connect_timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
     pub(crate) fn client_info(&self) -> (String, String) {

@@ -52,7 +52,7 @@ impl Attempts<'_> {
         let (options, request) = (&self.state.options, self.request);
         let is_read_only = options.has_own_hints && request.read_only_hint() == Some(true);
         (options.is_safe_to_repeat).unwrap_or_else(|| match request.is_tool_call() {
-            true => is_read_only && self.state.server.options.retry_read_only,
+            true => is_read_only && self.state.server.spec.retry_read_only(),
             false => protocol::only_reads(request.method()),
         })
     }
@@ -117,7 +117,7 @@ impl Attempts<'_> {
     /// Gives all the pages as one result.
     pub(super) async fn read_list(&self, list: List) -> Result<Reply, Error> {
         let state = self.state;
-        let timeout = (state.options.timeout).unwrap_or(state.server.options.timeout());
+        let timeout = (state.options.timeout).unwrap_or(state.server.spec.timeout());
         let attempt = |session: Arc<OpenSession>| async move {
             session.subscribe_if_wanted().await;
             let purpose = Purpose::Call(Arc::clone(&state.context));
@@ -160,7 +160,7 @@ pub(super) async fn with_retries<T, F: Future<Output = Result<T, Error>>>(
     is_safe_to_repeat: bool,
     attempt: impl Fn(Arc<OpenSession>) -> F,
 ) -> Result<T, Error> {
-    let retries = (state.options.retries).unwrap_or(state.server.options.retries);
+    let retries = (state.options.retries).unwrap_or(state.server.spec.retries());
     let (mut retried, mut reconnected) = (0, false);
     loop {
         state.wait_for(Wait::Connection);

@@ -12,7 +12,7 @@ use crate::{Error, Next, Reply, Request};
 
 pub(super) async fn run(state: &Arc<CallState>, mut request: Request) -> Result<Reply, Error> {
     if state.server.options.recorder.is_some() {
-        state.server.endpoint.note_secrets(&state.context.secrets);
+        state.server.note_secrets(&state.context.secrets);
     }
     let sessions = state.handle.sessions();
     if let Some(sessions) = &sessions {

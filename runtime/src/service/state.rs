@@ -83,9 +83,9 @@ impl CallState {
             Error::new(ErrorKind::Connect, message).with_source(error)
         })?;
         let server = Arc::clone(handle.pool.server()?);
-        let mut timeout = options.timeout.unwrap_or(server.options.timeout());
+        let mut timeout = options.timeout.unwrap_or(server.spec.timeout());
         if options.allows_for_connecting {
-            timeout = timeout.saturating_add(server.options.connect_timeout());
+            timeout = timeout.saturating_add(server.spec.connect_timeout());
         }
         let context = Arc::new(CallContext {
             handlers: std::mem::take(&mut options.handlers),

@@ -23,13 +23,14 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 impl Identity {
     /// `call` has the handlers of the call that the offer is made for.
     fn offers(&self, capability: Capability, call: Option<&Handlers>) -> bool {
-        let options = self.options();
+        let (spec, options) = (self.spec(), self.options());
         let mut handlers = call.into_iter().chain([&options.handlers]);
-        (options.capabilities.iter().flatten()).any(|&it| it == capability)
+        (spec.capabilities.iter().flatten()).any(|&it| it == capability)
             || match capability {
                 Capability::Elicitation => handlers.any(|it| it.elicitation.is_some()),
                 Capability::Sampling => handlers.any(|it| it.sampling.is_some()),
-                Capability::Roots => options.roots.is_some(),
+                Capability::Roots => spec.roots.is_some(),
+                _ => false,
             }
     }
 
@@ -112,8 +113,8 @@ impl Identity {
     }
 
     pub(super) fn roots(&self) -> Result<Vec<Value>, Error> {
-        let expander = self.server().endpoint.expander(&self.context.secrets);
-        let roots = self.options().roots.iter().flatten();
+        let expander = self.server().expander(&self.context.secrets);
+        let roots = self.spec().roots.iter().flatten();
         roots
             .map(|text| root(expander.os_string(text)?.as_ref()))
             .collect()

@@ -23,7 +23,7 @@ impl Session {
     pub(crate) async fn subscribe_if_wanted(self: &Arc<Self>) {
         let (identity, greeting) = (&self.identity, &self.greeting);
         let is_due = |&topic: &Topic| {
-            let is_verified = topic == Topic::Tools && identity.options().verify.is_some();
+            let is_verified = topic == Topic::Tools && identity.spec().verify.is_some();
             (is_verified || identity.state.is_followed(topic))
                 && !self.subscribed[topic as usize].initialized()
         };

@@ -162,7 +162,7 @@ impl Handler {
             return;
         }
         let has_room = open.count < MAX_OPEN_REQUESTS
-            && open.bytes + request.size <= self.identity.options().max_message_bytes;
+            && open.bytes + request.size <= self.identity.spec().max_message_bytes();
         let request = has_room.then_some(request);
         let size = request.as_ref().map_or(0, |request| request.size);
         let (key, (canceller, cancelled)) = (id.to_string(), oneshot::channel());

@@ -109,8 +109,8 @@ impl Handshake<'_> {
     /// Tries [`discover`](Self::discover) on a server that may not know it.
     pub(super) async fn probe(&self) -> Result<Probed, Error> {
         let (context, started) = (&self.identity.context, Instant::now());
-        let is_child = matches!(context.server().endpoint.target, Target::Command(_));
-        let wait = PROBE_WAIT.min(self.identity.options().connect_timeout() / 2);
+        let is_child = matches!(context.server().target, Target::Command(_));
+        let wait = PROBE_WAIT.min(self.identity.spec().connect_timeout() / 2);
         let outcome = tokio::select! {
             biased;
             outcome = context.within(wait, self.discover()) => outcome,

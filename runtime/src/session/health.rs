@@ -30,7 +30,7 @@ impl Session {
     /// A server that does not answer, and has no live call, is stuck, and its session is ended.
     pub(crate) fn check_health(self: &Arc<Self>, deadline: Instant, timeout: Duration) {
         // Under `reconnect = false` the server's state is worth more than its speed.
-        let is_replaceable = self.identity.options().reconnect;
+        let is_replaceable = self.identity.spec().reconnect();
         if self.is_streamable_http
             || !is_replaceable
             || self.is_probing.swap(true, Ordering::AcqRel)

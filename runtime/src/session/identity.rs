@@ -10,7 +10,7 @@ use crate::background::lock;
 use crate::handlers::ProgressQueue;
 use crate::protocol::Topic;
 use crate::request::Hints;
-use crate::server::Options;
+use crate::server::{Options, ServerSpec};
 use crate::transport::{Logins, TransportContext};
 use crate::{Era, Progress, Server};
 
@@ -79,6 +79,10 @@ impl Identity {
 
     pub(crate) fn server(&self) -> &Server {
         self.context.server()
+    }
+
+    pub(crate) fn spec(&self) -> &ServerSpec {
+        &self.server().spec
     }
 
     pub(crate) fn options(&self) -> &Options {

@@ -38,7 +38,7 @@ impl Session {
         needs: Needs,
     ) -> Result<Option<Arc<ListedTool>>, Error> {
         self.subscribe_if_wanted().await;
-        let verify = self.identity.options().verify;
+        let verify = self.identity.spec().verify;
         let is_required = needs.is_required || verify == Some(Verify::Deny);
         let is_useful = verify.is_some()
             || (needs.header_arguments && self.sends_header_arguments())
@@ -61,7 +61,7 @@ impl Session {
 
     /// Verifies the tools now and after each announcement, if that was asked for.
     pub(crate) fn keep_verifying(self: &Arc<Self>) {
-        if self.identity.options().verify.is_none() {
+        if self.identity.spec().verify.is_none() {
             return;
         }
         let session = Arc::clone(self);
@@ -137,7 +137,7 @@ impl Session {
 }
 
 async fn list(session: &Session, earlier: Option<Arc<Listing>>) -> Outcome {
-    let (identity, timeout) = (&session.identity, session.identity.options().timeout());
+    let (identity, timeout) = (&session.identity, session.identity.spec().timeout());
     let request = Request::of(List::TOOLS.method, Value::Null);
     let listing = session.list(List::TOOLS, session.outgoing(&request), &Purpose::Internal);
     let entries = identity.context.within(timeout, listing).await;

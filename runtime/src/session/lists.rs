@@ -74,7 +74,7 @@ impl Session {
         request: OutgoingRequest<'_>,
         purpose: &Purpose,
     ) -> Result<Vec<Value>, Error> {
-        let byte_limit = self.identity.options().max_message_bytes;
+        let byte_limit = self.identity.spec().max_message_bytes();
         let (mut entries, mut bytes, mut ttl) = (Vec::new(), 0, None::<u64>);
         let (mut ids, mut cursors) = (HashSet::new(), HashSet::new());
         let (mut added, mut empty_pages) = (Map::new(), 0);

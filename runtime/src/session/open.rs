@@ -65,7 +65,7 @@ pub(crate) async fn open(
     child: &LatestChild,
 ) -> Result<OpenSession, Error> {
     identity.roots()?;
-    let timeout = identity.options().connect_timeout();
+    let timeout = identity.spec().connect_timeout();
     // A custom transport is the user's code.
     let opening = AssertUnwindSafe(open_on_any_transport(identity, child)).catch_unwind();
     let failed = |message: String| Err(Error::new(ErrorKind::Connect, message));
@@ -90,10 +90,10 @@ async fn open_on_any_transport(
     identity: &Arc<Identity>,
     child: &LatestChild,
 ) -> Result<OpenSession, Error> {
-    let (named, options) = (&identity.server().endpoint.target, identity.options());
+    let (named, spec) = (&identity.server().target, identity.spec());
     let other = match named {
-        _ if options.detect_transport == Some(false) => None,
-        Target::Http(url) if options.era != Some(Era::Modern) => Some(Target::Sse(url.clone())),
+        _ if !spec.detect_transport() => None,
+        Target::Http(url) if spec.era != Some(Era::Modern) => Some(Target::Sse(url.clone())),
         Target::Sse(url) => Some(Target::Http(url.clone())),
         _ => None,
     };
@@ -126,7 +126,7 @@ async fn open_in_any_era(
     child: &LatestChild,
 ) -> Result<OpenSession, Error> {
     let is_old_transport = matches!(target, Target::Sse(_));
-    let fixed = (identity.options().era).or(is_old_transport.then_some(Era::Legacy));
+    let fixed = (identity.spec().era).or(is_old_transport.then_some(Era::Legacy));
     let remembered = lock(&identity.state.era).filter(|&era| era == Era::Legacy);
     let opening = fixed.or(remembered).map_or(Opening::Probe, Opening::Only);
     let session = match attempt(identity, target, opening, child).await {
@@ -195,9 +195,9 @@ async fn greet(handshake: Handshake<'_>, opening: Opening) -> Result<Greeting, F
     let legacy = Some(Opening::Only(Era::Legacy));
     // The outcome, what to try if it is a JSON-RPC error, and what if it is any other.
     let (outcome, if_refused, if_broken) = match opening {
-        Opening::Only(Era::Modern) => (handshake.discover().await, None, None),
         // The server may have been upgraded since we learned its era.
         Opening::Only(Era::Legacy) => (handshake.initialize().await, Some(Opening::Probe), None),
+        Opening::Only(_) => (handshake.discover().await, None, None),
         Opening::Probe => match handshake.probe().await {
             Ok(Probed::Modern(greeting)) => return Ok(greeting),
             // The probe may have spoilt the channel: some servers refuse it and then exit.

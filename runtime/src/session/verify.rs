@@ -15,7 +15,7 @@ pub(super) fn broken_tools(
     known: &HashMap<String, String>,
 ) -> Result<HashMap<String, String>, Error> {
     let options = identity.options();
-    if options.verify.is_none() {
+    if identity.spec().verify.is_none() {
         return Ok(HashMap::new());
     }
     let Some(expected) = &options.expected else {

@@ -66,7 +66,7 @@ pub(crate) mod private {
     pub use super::struct_builder::{Fields, Flags, NoneSet};
     pub use super::text::{deserialize_text, format_text, parse_text, write_word};
     pub use super::union::{Arm, Form, Union, arm};
-    pub use crate::server::DeclaredServer;
+    pub use crate::server::{DeclaredServer, SpecBuilder, json_list, json_table};
     pub use crate::{
         __argument as argument, __builder_traits as builder_traits, __builders as builders,
         __format_argument as format_argument, __from_arm as from_arm,

@@ -1,11 +1,12 @@
 //! A call's arguments: a JSON object, `key=value` pairs, or both.
 
 use std::collections::HashSet;
-use std::{fs, io};
+use std::io::{self, Read};
 
 use mcp_bindgen::__private::dynamic::decode;
 use mcp_bindgen::Tool;
 use mcp_bindgen_manifest::schema::arms;
+use mcp_bindgen_manifest::{decode_text, read_text};
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
@@ -27,8 +28,12 @@ impl<'a> Arguments<'a> {
     /// `flag` is the value of `--args`.
     pub(super) fn read(flag: &str, words: &'a [String]) -> Result<Self> {
         let text = match flag.strip_prefix('@') {
-            Some(path) => fs::read_to_string(path),
-            None if flag == "-" => io::read_to_string(io::stdin()),
+            Some(path) => read_text(path),
+            None if flag == "-" => {
+                let mut bytes = Vec::new();
+                let read = io::stdin().read_to_end(&mut bytes);
+                read.and_then(|_| Ok(decode_text(&bytes)?.into_owned()))
+            }
             None => Ok(flag.to_owned()),
         };
         let text =
@@ -107,7 +112,7 @@ impl<'a> Arguments<'a> {
 }
 
 fn object(text: &str, source: &str) -> Result<Map<String, Value>> {
-    let (text, example) = (text.trim_start_matches('\u{feff}'), r#"'{"id": 1}'"#);
+    let example = r#"'{"id": 1}'"#;
     // This error has the line and the column, where that of `decode` has a path.
     let fault = match serde_json::from_str::<IgnoredAny>(text).map(|_| decode(text)) {
         Ok(Ok(Value::Object(object))) => return Ok(object),

@@ -4,6 +4,6 @@ mod extensions;
 mod settings;
 mod store;
 
-pub(crate) use settings::{Browser, GRANTS, IdentityCallback};
+pub(crate) use settings::{Browser, IdentityCallback, LoginOptions};
 pub use settings::{OAuth, ResourceIndicator};
 pub use store::TokenStore;

@@ -1,7 +1,5 @@
 //! How to log in, as a program, a declaration or a config file says it.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,11 +7,10 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt};
+use mcp_bindgen_manifest::spec::{Grant, OAuthSpec, Text};
 
 use super::store::TokenStore;
-use crate::server::template::Text;
-
-pub(super) type BoxError = Box<dyn std::error::Error + Send + Sync>;
+use crate::server::target::BoxError;
 
 pub(crate) type Browser =
     Arc<dyn Fn(String) -> BoxFuture<'static, Result<Option<String>, BoxError>> + Send + Sync>;
@@ -21,25 +18,6 @@ pub(crate) type Browser =
 /// It is given the issuer that its token is for.
 pub(crate) type IdentityCallback =
     Arc<dyn Fn(String) -> BoxFuture<'static, Result<String, BoxError>> + Send + Sync>;
-
-/// The values of the key `grant`.
-pub(crate) const GRANTS: [&str; 4] = [
-    "authorization_code",
-    "client_credentials",
-    "jwt_bearer",
-    "token_exchange",
-];
-
-/// What the key of each of the `params` starts with.
-const PARAMS: &str = "params.";
-
-/// A key that the program sets, and the keys of a declaration or a file that then no longer apply.
-const SUPERSEDES: &[(&str, &[&str])] = &[
-    ("redirect_uri", &["callback_port"]),
-    ("client_secret", &["private_key", "private_key_file"]),
-    ("private_key", &["client_secret", "private_key_file"]),
-    ("private_key_file", &["client_secret", "private_key"]),
-];
 
 /// How to log in to a server, for [`Server::oauth`](crate::Server::oauth).
 ///
@@ -54,9 +32,13 @@ const SUPERSEDES: &[(&str, &[&str])] = &[
 #[derive(Clone, Default)]
 #[must_use]
 pub struct OAuth {
-    /// The settings that a declaration or a config file can give too, by their keys there.
-    values: BTreeMap<String, Text>,
-    pub(crate) prefers_localhost: bool,
+    pub(crate) spec: OAuthSpec,
+    pub(crate) options: LoginOptions,
+}
+
+/// What no key can say about a login.
+#[derive(Clone, Default)]
+pub(crate) struct LoginOptions {
     pub(crate) store: Option<Arc<dyn TokenStore>>,
     pub(crate) interactive: Option<bool>,
     pub(crate) browser: Option<Browser>,
@@ -72,90 +54,104 @@ impl OAuth {
     }
 
     /// The id of a client that was registered beforehand.
-    pub fn client_id(self, id: impl Into<String>) -> Self {
-        self.with("client_id", id.into())
+    pub fn client_id(mut self, id: impl Into<String>) -> Self {
+        self.spec.client_id = Some(Text::literal(id.into()));
+        self
     }
 
     /// That client's secret. It is never stored.
-    pub fn client_secret(self, secret: impl Into<String>) -> Self {
-        self.with("client_secret", secret.into())
+    pub fn client_secret(mut self, secret: impl Into<String>) -> Self {
+        self.spec.client_secret = Some(Text::literal(secret.into()));
+        self
     }
 
     /// The only authorization server that may get this client's secret and tokens. Default: the
     /// first one that is used, which is remembered until [`logout`](crate::Server::logout).
-    pub fn issuer(self, issuer: impl Into<String>) -> Self {
-        self.with("issuer", issuer.into())
+    pub fn issuer(mut self, issuer: impl Into<String>) -> Self {
+        self.spec.issuer = Some(Text::literal(issuer.into()));
+        self
     }
 
     /// How the client's secret is sent: `client_secret_basic`, `client_secret_post` or `none`.
     /// Default: as the authorization server says.
-    pub fn token_endpoint_auth_method(self, method: impl Into<String>) -> Self {
-        self.with("token_endpoint_auth_method", method.into())
+    pub fn token_endpoint_auth_method(mut self, method: impl Into<String>) -> Self {
+        self.spec.token_endpoint_auth_method = Some(Text::literal(method.into()));
+        self
     }
 
     /// The `https` address of your client ID metadata document, for servers that take one.
-    pub fn client_metadata_url(self, url: impl Into<String>) -> Self {
-        self.with("client_metadata_url", url.into())
+    pub fn client_metadata_url(mut self, url: impl Into<String>) -> Self {
+        self.spec.client_metadata_url = Some(Text::literal(url.into()));
+        self
     }
 
     /// The address of the authorization server's metadata, in place of the one that is discovered.
-    pub fn auth_server_metadata_url(self, url: impl Into<String>) -> Self {
-        self.with("auth_server_metadata_url", url.into())
+    pub fn auth_server_metadata_url(mut self, url: impl Into<String>) -> Self {
+        self.spec.auth_server_metadata_url = Some(Text::literal(url.into()));
+        self
     }
 
     /// The scopes to ask for, beside those in the server's challenge. Default: those that the
     /// server names.
-    pub fn scopes(self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn scopes(mut self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let scopes: Vec<String> = scopes.into_iter().map(Into::into).collect();
-        self.with("scopes", scopes.join(" "))
+        self.spec.scopes = Some(Text::literal(scopes.join(" ")));
+        self
     }
 
     /// Leaves out the `resource` parameter (`false`), or replaces it (an address). Default: the
     /// identifier in the server's metadata, or else its address.
-    pub fn resource(self, resource: impl Into<ResourceIndicator>) -> Self {
-        self.with("resource", resource.into().0)
+    pub fn resource(mut self, resource: impl Into<ResourceIndicator>) -> Self {
+        self.spec.resource = Some(Text::literal(resource.into().0));
+        self
     }
 
     /// Adds parameters to the authorization request, such as Google's `access_type=offline`. A
     /// grant that has no such request sends them with its token request.
     pub fn params(
-        self,
+        mut self,
         params: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
     ) -> Self {
-        params.into_iter().fold(self, |oauth, (name, value)| {
-            oauth.with(&format!("{PARAMS}{}", name.into()), value.into())
-        })
+        for (name, value) in params {
+            let (name, known) = (name.into(), self.spec.params.get_or_insert_default());
+            known.push((name, Text::literal(value.into())));
+        }
+        self
     }
 
     /// Logs in as a service, with the client's own credentials. Its tokens stay in memory.
-    pub fn client_credentials(self) -> Self {
-        self.with("grant", "client_credentials")
+    pub fn client_credentials(mut self) -> Self {
+        self.spec.grant = Some(Grant::ClientCredentials);
+        self
     }
 
     /// The port in the redirect address, `http://127.0.0.1:PORT/callback`. Default: any free one.
-    pub fn callback_port(self, port: u16) -> Self {
-        self.with("callback_port", port.to_string())
+    pub fn callback_port(mut self, port: u16) -> Self {
+        self.spec.callback_port = Some(Text::literal(port.to_string()));
+        self
     }
 
     /// The whole redirect address, for a client that was registered with another one.
     ///
     /// Only an `http` address on this machine is listened on. Any other must be pasted, or come
     /// from the [`browser`](Self::browser) step.
-    pub fn redirect_uri(self, uri: impl Into<String>) -> Self {
-        self.with("redirect_uri", uri.into())
+    pub fn redirect_uri(mut self, uri: impl Into<String>) -> Self {
+        self.spec.redirect_uri = Some(Text::literal(uri.into()));
+        self
     }
 
     /// The folder for stored logins. Default: `MCP_BINDGEN_OAUTH_STORE`, or else
     /// `mcp-bindgen/oauth` in the user's data folder.
     pub fn store_dir(mut self, folder: impl AsRef<Path>) -> Self {
-        self.store = None;
-        self.with("store", folder.as_ref())
+        self.options.store = None;
+        self.spec.store = Some(Text::literal(folder.as_ref()));
+        self
     }
 
     /// Keeps logins somewhere other than in files.
     pub fn store(mut self, store: impl TokenStore) -> Self {
-        self.values.remove("store");
-        self.store = Some(Arc::new(store));
+        self.spec.store = None;
+        self.options.store = Some(Arc::new(store));
         self
     }
 
@@ -165,7 +161,7 @@ impl OAuth {
     /// Default: only if standard input and standard error are terminals, or the program has a
     /// [`browser`](Self::browser) step of its own.
     pub fn interactive(mut self, interactive: bool) -> Self {
-        self.interactive = Some(interactive);
+        self.options.interactive = Some(interactive);
         self
     }
 
@@ -179,64 +175,32 @@ impl OAuth {
         E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
     {
         let show = move |url| show(url).map_err(E::into as fn(E) -> BoxError).boxed();
-        self.browser = Some(Arc::new(show));
+        self.options.browser = Some(Arc::new(show));
         self
     }
 
     /// How long a person has to log in. A call's own deadline waits meanwhile. Default: 5 minutes.
     pub fn login_timeout(mut self, timeout: Duration) -> Self {
-        self.login_timeout = Some(timeout);
+        self.options.login_timeout = Some(timeout);
         self
     }
 
     /// Whether a refresh names the server in `resource`, as the specification says. Some providers
     /// refuse that. Default: `true`.
-    pub fn resource_on_refresh(self, send: bool) -> Self {
-        self.with("resource_on_refresh", send.to_string())
-    }
-
-    /// From the `oauth` keys of a declaration, whose values are templates.
-    pub(crate) fn from_keys<'a>(keys: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut oauth = Self::new();
-        keys.for_each(|(key, value)| oauth.set(key, Text::template(value)));
-        oauth
-    }
-
-    pub(super) fn with(mut self, key: &str, value: impl Into<OsString>) -> Self {
-        self.set(key, Text::literal(value));
+    pub fn resource_on_refresh(mut self, send: bool) -> Self {
+        self.spec.resource_on_refresh = Some(send);
         self
     }
+}
 
-    pub(crate) fn set(&mut self, key: &str, value: Text) {
-        self.values.insert(key.to_owned(), value);
-    }
-
-    pub(crate) fn get(&self, key: &str) -> Option<&Text> {
-        self.values.get(key)
-    }
-
-    pub(crate) fn extra_params(&self) -> impl Iterator<Item = (&str, &Text)> {
-        let values = self.values.iter();
-        values.filter_map(|(key, value)| Some((key.strip_prefix(PARAMS)?, value)))
-    }
-
-    /// Takes whatever `other` sets.
-    pub(crate) fn overlay(&mut self, other: Self) {
-        for (key, outdated) in SUPERSEDES {
-            if other.values.contains_key(*key) {
-                self.values.retain(|key, _| !outdated.contains(&&**key));
-            }
-        }
-        if other.values.contains_key("store") || other.store.is_some() {
-            self.values.remove("store");
-            self.store = other.store;
-        }
-        self.values.extend(other.values);
-        self.prefers_localhost |= other.prefers_localhost;
-        self.interactive = other.interactive.or(self.interactive);
-        self.browser = other.browser.or(self.browser.take());
-        self.login_timeout = other.login_timeout.or(self.login_timeout);
-        self.identity = other.identity.or(self.identity.take());
+impl LoginOptions {
+    /// Takes whatever `over` sets.
+    pub(crate) fn overlay(&mut self, over: Self) {
+        self.store = over.store.or(self.store.take());
+        self.interactive = over.interactive.or(self.interactive);
+        self.browser = over.browser.or(self.browser.take());
+        self.login_timeout = over.login_timeout.or(self.login_timeout);
+        self.identity = over.identity.or(self.identity.take());
     }
 }
 
@@ -265,8 +229,8 @@ impl<T: AsRef<str> + ?Sized> From<&T> for ResourceIndicator {
 impl fmt::Debug for OAuth {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("OAuth")
-            .field("scopes", &self.get("scopes").map(Text::unexpanded))
-            .field("interactive", &self.interactive)
+            .field("scopes", &self.spec.scopes.as_ref().map(Text::unexpanded))
+            .field("interactive", &self.options.interactive)
             .finish_non_exhaustive()
     }
 }

@@ -33,10 +33,10 @@ impl Credentials {
         _headers: &HeaderMap,
         context: &Arc<TransportContext>,
     ) -> Result<Self, Error> {
-        let endpoint = &context.server().endpoint;
-        let has_header = endpoint.has_authorization_header();
+        let server = context.server();
+        let has_header = server.has_header("authorization");
         let can_log_in = cfg!(feature = "oauth") && context.user.is_none() && !has_header;
-        let credential = endpoint.credential.as_ref();
+        let credential = server.credential.as_ref();
         match credential.filter(|it| can_log_in || !matches!(it, Credential::OAuthIfOffered)) {
             Some(Credential::Callback(callback)) => Ok(Self::Callback(Arc::clone(callback))),
             credential if context.user.is_some() && (credential.is_some() || has_header) => {
@@ -45,7 +45,7 @@ impl Credentials {
                 Err(Error::new(ErrorKind::Config, message))
             }
             Some(Credential::Token(token)) => {
-                let token = endpoint.expander(&context.secrets).string(token)?;
+                let token = server.expander(&context.secrets).string(token)?;
                 bearer(&token, &context.secrets).map(Self::Fixed)
             }
             #[cfg(feature = "oauth")]
@@ -76,7 +76,7 @@ impl Credentials {
         }
         let challenges = response.headers().get_all(WWW_AUTHENTICATE).iter();
         let mut challenges = challenges.filter_map(|challenge| challenge.to_str().ok());
-        if context.server().endpoint.has_authorization_header()
+        if context.server().has_header("authorization")
             || !challenges.any(|challenge| challenge.contains("resource_metadata="))
         {
             return Ok(());

@@ -11,24 +11,14 @@ use crate::transport::TransportContext;
 use crate::transport::http_client::{body, request};
 use crate::{Error, ErrorKind, Server, background};
 
-impl Server {
-    /// The body of a plain GET of this address, for what lies beside MCP, such as a registry's pages.
-    ///
-    /// The request has the server's headers, credentials, certificates and proxy, its `timeout`
-    /// and its `max_message_bytes`. It is made once, and any status but a success is an error that
-    /// has the [`status`](Error::status).
-    pub async fn fetch(&self) -> Result<Vec<u8>, Error> {
-        let get = |requester: Requester| async move {
-            let request = request(Method::GET, &requester.uri, HeaderMap::new(), Vec::new());
-            let getting = async {
-                body::whole(requester.send(request, false, None).await?, requester.limit).await
-            };
-            let timeout = requester.context.server().options.timeout();
-            let late = || Error::new(ErrorKind::Timeout, format!("timed out after {timeout:?}"));
-            (requester.context.within(timeout, getting).await).ok_or_else(late)?
-        };
-        outside_session(self, "it has no HTTP address", get).await
-    }
+/// The body of a plain GET of the server's address.
+pub(crate) async fn get(requester: Requester) -> Result<Vec<u8>, Error> {
+    let request = request(Method::GET, &requester.uri, HeaderMap::new(), Vec::new());
+    let getting =
+        async { body::whole(requester.send(request, false, None).await?, requester.limit).await };
+    let timeout = requester.context.server().spec.timeout();
+    let late = || Error::new(ErrorKind::Timeout, format!("timed out after {timeout:?}"));
+    (requester.context.within(timeout, getting).await).ok_or_else(late)?
 }
 
 /// Runs `work` where connections live, for as long as the caller waits for it.
@@ -46,7 +36,7 @@ where
     let resolved = Arc::new(server.resolved().map_err(named)?);
     let context = Arc::new(TransportContext::new(resolved, Arc::default(), None));
     let task = async move {
-        let requester = match &context.server().endpoint.target {
+        let requester = match &context.server().target {
             Target::Http(url) | Target::Sse(url) => Requester::new(url, &context)?,
             Target::Unusable(reason) => return Err(Error::new(ErrorKind::Config, reason)),
             _ => return Err(Error::new(ErrorKind::Config, if_no_url)),

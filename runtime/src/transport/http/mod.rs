@@ -9,5 +9,4 @@ mod session_loss;
 pub(crate) mod sse;
 pub(crate) mod streamable;
 
-#[cfg(feature = "oauth")]
-pub(crate) use get::outside_session;
+pub(crate) use get::{get, outside_session};

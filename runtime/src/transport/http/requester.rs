@@ -33,20 +33,20 @@ pub(crate) struct Requester {
 impl Requester {
     pub(crate) fn new(url: &Text, context: &Arc<TransportContext>) -> Result<Self, Error> {
         let server = context.server();
-        let url = server.endpoint.expander(&context.secrets).string(url)?;
+        let url = server.expander(&context.secrets).string(url)?;
         let uri = parse_address(&url, context).map_err(|cause| {
-            let message = format!("the address `{}` {cause}", server.endpoint.address());
+            let message = format!("the address `{}` {cause}", server.target.address());
             Error::new(ErrorKind::Config, message)
         })?;
-        let endpoint = &server.endpoint;
-        if !endpoint.env.is_empty() || !endpoint.args.is_empty() || endpoint.cwd.is_some() {
+        let spec = &server.spec;
+        if spec.env.is_some() || spec.args.is_some() || spec.cwd.is_some() {
             let name = &server.name;
             tracing::warn!(
                 "server `{name}`: `env`, `args` and `cwd` have no effect on a server with a URL; use `header` or `bearer`"
             );
         }
-        let mut settings = ClientSettings::of(&server.endpoint, &context.secrets)?;
-        settings.keep_alive = server.options.keep_alive;
+        let mut settings = ClientSettings::of(server, &context.secrets)?;
+        settings.keep_alive = server.spec.keep_alive();
         let headers = declared_headers(context)?;
         Ok(Self {
             context: Arc::clone(context),
@@ -54,7 +54,7 @@ impl Requester {
             headers,
             client: Client::new(&uri, &settings).map_err(|it| it.masked(&context.secrets))?,
             uri,
-            limit: server.options.max_message_bytes,
+            limit: server.spec.max_message_bytes(),
         })
     }
 
@@ -126,7 +126,7 @@ impl Requester {
 
     #[cfg(feature = "oauth")]
     fn is_sse(&self) -> bool {
-        matches!(self.context.server().endpoint.target, Target::Sse(_))
+        matches!(self.context.server().target, Target::Sse(_))
     }
 
     /// The request's own headers take precedence over the declared ones.
@@ -137,7 +137,7 @@ impl Requester {
         let response = self.client.send(request).await;
         response.map_err(|mut error| {
             if error.kind() == ErrorKind::Connect {
-                let address = self.context.server().endpoint.address();
+                let address = self.context.server().target.address();
                 error = error.context(format_args!("cannot connect to {address}"));
             }
             error.masked(&self.context.secrets)
@@ -172,10 +172,10 @@ fn parse_address(url: &str, context: &TransportContext) -> Result<Uri, String> {
 }
 
 fn declared_headers(context: &TransportContext) -> Result<HeaderMap, Error> {
-    let endpoint = &context.server().endpoint;
+    let server = context.server();
     let mut headers = HeaderMap::new();
-    let expander = endpoint.expander(&context.secrets);
-    for (name, value) in &endpoint.headers {
+    let expander = server.expander(&context.secrets);
+    for (name, value) in server.headers() {
         let invalid = |part: &str| {
             let name = name.unexpanded();
             let message = format!("the {part} of the header {name:?} is not valid in HTTP");

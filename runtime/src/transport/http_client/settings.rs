@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Error;
 use crate::secrets::Secrets;
-use crate::server::{CustomClient, Endpoint, Text};
+use crate::server::{CustomClient, Server, Text};
 
 /// What a [`Client`](super::Client) is made from.
 #[derive(Clone, Default)]
@@ -28,8 +28,8 @@ pub(super) struct PemFile {
 }
 
 impl ClientSettings {
-    pub(crate) fn of(endpoint: &Endpoint, secrets: &Secrets) -> Result<Self, Error> {
-        let (network, expander) = (&endpoint.network, endpoint.expander(secrets));
+    pub(crate) fn of(server: &Server, secrets: &Secrets) -> Result<Self, Error> {
+        let (spec, expander) = (&server.spec, server.expander(secrets));
         let file = |key: &str, path: &Option<Text>| {
             let Some(path) = path else { return Ok(None) };
             let label = match path.unexpanded() {
@@ -43,17 +43,16 @@ impl ClientSettings {
             Ok::<_, Error>(is_set.then_some(PemFile { path, label }))
         };
         // HTTP/2 takes the host from the address, and would contradict such a header.
-        let has_host = (endpoint.headers.iter())
-            .any(|(name, _)| name.unexpanded().eq_ignore_ascii_case("host"));
-        let proxy = network.proxy.as_ref().map(|proxy| expander.string(proxy));
+        let has_host = server.has_header("host");
+        let proxy = spec.proxy.as_ref().map(|proxy| expander.string(proxy));
         Ok(Self {
-            ca_cert: file("ca_cert", &network.ca_cert)?,
-            client_cert: file("client_cert", &network.client_cert)?,
-            client_key: file("client_key", &network.client_key)?,
+            ca_cert: file("ca_cert", &spec.ca_cert)?,
+            client_cert: file("client_cert", &spec.client_cert)?,
+            client_key: file("client_key", &spec.client_key)?,
             proxy: proxy.transpose()?,
-            http2: network.http2.or(has_host.then_some(false)),
+            http2: spec.http2.or(has_host.then_some(false)),
             keep_alive: false,
-            custom: network.client.clone(),
+            custom: server.options.http_client.clone(),
         })
     }
 }

@@ -89,10 +89,9 @@ impl PemFile {
     }
 
     fn read(&self) -> Result<Vec<u8>, Error> {
-        let bytes = std::fs::read(&self.path);
-        let bytes = bytes.map_err(|error| self.fault(&error).with_source(error))?;
-        // Windows editors add a byte order mark, and PowerShell's `>` writes UTF-16.
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned().into())
+        let text = mcp_bindgen_manifest::read_text(&self.path);
+        text.map(Vec::from)
+            .map_err(|error| self.fault(&error).with_source(error))
     }
 
     fn fault(&self, cause: impl Display) -> Error {

@@ -65,7 +65,9 @@ impl TokenStore for FileStore {
             File::open(path)?
                 .take(MAX_RECORD_BYTES)
                 .read_to_end(&mut bytes)?;
-            Ok(String::from_utf8_lossy(&bytes).into_owned())
+            // Bytes that are not text are a damaged login, which `login` replaces.
+            let text = mcp_bindgen_manifest::decode_text(&bytes);
+            Ok(text.unwrap_or_default().into_owned())
         }))
     }
 

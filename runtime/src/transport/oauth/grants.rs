@@ -45,16 +45,16 @@ impl Grants {
         server: &Server,
         secrets: &Arc<Secrets>,
     ) -> Result<Self, Error> {
-        let settings = Settings::new(&server.endpoint, secrets)?;
+        let settings = Settings::new(server, secrets)?;
         let address = uri.to_string();
         let url = Url::parse(&address).map_err(|error| config_error(error.to_string()))?;
-        let client_settings = ClientSettings::of(&server.endpoint, secrets)?;
+        let client_settings = ClientSettings::of(server, secrets)?;
         let requests = Requests::new(url, headers.clone(), settings.addresses(), client_settings);
         let hint = login_hint(server, &settings);
         Ok(Self {
             name: server.name.clone(),
             client_name: server.options.client_info().0,
-            is_optional: matches!(server.endpoint.credential, Some(Credential::OAuthIfOffered)),
+            is_optional: matches!(server.credential, Some(Credential::OAuthIfOffered)),
             shared: Shared {
                 account: Account::new(Arc::clone(&settings.store), &server.name, &address, hint),
                 settings,

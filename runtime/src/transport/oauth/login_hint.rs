@@ -4,13 +4,12 @@ use super::settings::Settings;
 use crate::server::Server;
 
 pub(super) fn login_hint(server: &Server, settings: &Settings) -> String {
-    let endpoint = &server.endpoint;
     // The command finds servers by name, and knows only the store of files.
-    if settings.has_custom_store || server.name == endpoint.address() {
+    if settings.has_custom_store || server.name == server.target.address() {
         return "log in with `Server::login`".to_owned();
     }
     let mut command = format!("cargo mcp-bindgen login {}", quoted(&server.name));
-    if let Some(file) = endpoint
+    if let Some(file) = server
         .config_file
         .as_ref()
         .filter(|it| !it.ends_with(".mcp.json"))

@@ -75,10 +75,9 @@ impl Record {
 
     /// The parser's own messages can quote a token, so only the place of a fault is told.
     pub(super) fn parse(text: &str) -> Result<Self, Unreadable> {
-        let json: Value =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-                Unreadable::Damaged(format!("it is not JSON, at line {}", error.line()))
-            })?;
+        let json: Value = serde_json::from_str(text).map_err(|error| {
+            Unreadable::Damaged(format!("it is not JSON, at line {}", error.line()))
+        })?;
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
             return Err(Unreadable::TooNew(format));
         }

@@ -13,8 +13,6 @@ use crate::error::Recovery;
 
 pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
-
 /// The error codes that say to try again later, and nothing about the request.
 const TRANSIENT_CODES: &[&str] = &["server_error", "temporarily_unavailable", "slow_down"];
 
@@ -34,8 +32,10 @@ impl Answer {
             headers,
             fields: match is_form {
                 true => form_urlencoded::parse(body).collect(),
-                false => serde_json::from_slice(body.strip_prefix(BOM).unwrap_or(body))
-                    .unwrap_or_default(),
+                false => serde_json::from_str(
+                    &mcp_bindgen_manifest::decode_text(body).unwrap_or_default(),
+                )
+                .unwrap_or_default(),
             },
         }
     }

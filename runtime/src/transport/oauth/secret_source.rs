@@ -23,7 +23,7 @@ impl SecretSource {
         let text = background::within(TIMEOUT, self.fetch(issuer)).await;
         let text = text.unwrap_or_else(|| Err(auth_error(format!("it took over {TIMEOUT:?}"))));
         let text = text.map_err(|error| error.context(format!("cannot get {name}")))?;
-        match text.trim_start_matches('\u{feff}').trim() {
+        match text.trim() {
             "" => Err(config_error(format!("{name} is empty"))),
             text => Ok(text.to_owned()),
         }
@@ -34,7 +34,8 @@ impl SecretSource {
             Self::Text(text) => Ok(text.clone()),
             Self::File(path) => {
                 let file = path.clone();
-                let read = tokio::task::spawn_blocking(move || std::fs::read_to_string(file));
+                let read =
+                    tokio::task::spawn_blocking(move || mcp_bindgen_manifest::read_text(file));
                 let text = read.await.unwrap_or_else(|error| Err(error.into()));
                 text.map_err(|error| config_error(format!("{}: {error}", path.display())))
             }

@@ -1,9 +1,11 @@
 //! The OAuth settings, with their variables expanded, their defaults filled in, and checked.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use mcp_bindgen_manifest::spec::{self, OAuthSpec};
 use url::Url;
 
 use super::client::{AuthMethod, Client, PrivateKey};
@@ -14,8 +16,8 @@ use super::record::scope_list;
 use super::secret_source::SecretSource;
 use crate::Error;
 use crate::secrets::Secrets;
-use crate::server::oauth::{Browser, GRANTS, TokenStore};
-use crate::server::{Endpoint, Text};
+use crate::server::oauth::{Browser, LoginOptions, TokenStore};
+use crate::server::{Expander, Server, Text};
 
 const DEFAULT_LOGIN_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 
@@ -81,40 +83,53 @@ pub(super) enum Resource {
 }
 
 impl Settings {
-    pub(super) fn new(endpoint: &Endpoint, secrets: &Secrets) -> Result<Self, Error> {
-        let (oauth, keys) = (&endpoint.oauth, Keys { endpoint, secrets });
-        let client = keys.client()?;
-        let store = match &oauth.store {
-            Some(store) => Arc::clone(store),
-            None => Arc::new(FileStore::new(keys.path("store")?)),
+    pub(super) fn new(server: &Server, secrets: &Secrets) -> Result<Self, Error> {
+        let (spec, options) = (
+            &server.spec.oauth.clone().unwrap_or_default(),
+            &server.options.login,
+        );
+        let keys = Keys {
+            spec,
+            options,
+            expander: server.expander(secrets),
+            secrets,
         };
-        let dpop = keys.flag("dpop")?;
+        let client = keys.client()?;
+        let store = match &options.store {
+            Some(store) => Arc::clone(store),
+            None => Arc::new(FileStore::new(keys.path(&spec.store)?)),
+        };
+        let dpop = spec.dpop;
         if dpop == Some(true) && !cfg!(feature = "oauth-dpop") {
             return Err(needs_feature("`dpop`", "oauth-dpop"));
         }
         Ok(Self {
             grant: keys.grant(&client)?,
             client,
-            client_metadata_url: keys.text("client_metadata_url")?,
-            issuer: keys.url("issuer")?.and(keys.text("issuer")?),
-            scopes: scope_list(&keys.text("scopes")?.unwrap_or_default()),
+            client_metadata_url: keys.text(&spec.client_metadata_url)?,
+            issuer: keys
+                .url("issuer", &spec.issuer)?
+                .and(keys.text(&spec.issuer)?),
+            scopes: scope_list(&keys.text(&spec.scopes)?.unwrap_or_default()),
             resource: keys.resource()?,
-            resource_on_refresh: keys.flag("resource_on_refresh")?.unwrap_or(true),
+            resource_on_refresh: spec.resource_on_refresh(),
             params: keys.params()?,
             dpop,
             overrides: Overrides {
-                metadata_url: keys.url("auth_server_metadata_url")?,
-                authorization_url: keys.url("authorization_url")?,
-                token_url: keys.url("token_url")?,
+                metadata_url: keys
+                    .url("auth_server_metadata_url", &spec.auth_server_metadata_url)?,
+                authorization_url: keys.url("authorization_url", &spec.authorization_url)?,
+                token_url: keys.url("token_url", &spec.token_url)?,
             },
-            redirect_uri: keys.redirect_uri()?,
-            has_own_redirect_uri: keys.text("redirect_uri")?.is_some(),
+            redirect_uri: keys.redirect_uri(server.redirects_to_localhost)?,
+            has_own_redirect_uri: keys.text(&spec.redirect_uri)?.is_some(),
             store,
-            store_dir: oauth.get("store").map(Text::unexpanded),
-            has_custom_store: oauth.store.is_some(),
-            interactive: oauth.interactive,
-            browser: oauth.browser.clone(),
-            login_timeout: oauth.login_timeout.unwrap_or(DEFAULT_LOGIN_TIMEOUT),
+            store_dir: (spec.store.as_ref().filter(|_| options.store.is_none()))
+                .map(Text::unexpanded),
+            has_custom_store: options.store.is_some(),
+            interactive: options.interactive,
+            browser: options.browser.clone(),
+            login_timeout: options.login_timeout.unwrap_or(DEFAULT_LOGIN_TIMEOUT),
         })
     }
 
@@ -151,53 +166,54 @@ impl Settings {
 
 /// Reads the keys of `oauth`. An error names the key, and never its value.
 struct Keys<'a> {
-    endpoint: &'a Endpoint,
+    spec: &'a OAuthSpec,
+    options: &'a LoginOptions,
+    expander: Expander<'a>,
     secrets: &'a Secrets,
 }
 
 impl Keys<'_> {
-    fn text(&self, key: &str) -> Result<Option<String>, Error> {
-        let Some(text) = self.endpoint.oauth.get(key) else {
-            return Ok(None);
-        };
-        let text = self.endpoint.expander(self.secrets).string(text)?;
-        Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
+    fn text(&self, value: &Option<Text>) -> Result<Option<String>, Error> {
+        let text = value.as_ref().map(|text| self.expander.string(text));
+        let text = text.transpose()?.map(|text| text.trim().to_owned());
+        Ok(text.filter(|text| !text.is_empty()))
     }
 
-    fn secret(&self, key: &str) -> Result<Option<String>, Error> {
-        Ok(self.text(key)?.inspect(|it| self.secrets.add_suspect(it)))
+    fn secret(&self, value: &Option<Text>) -> Result<Option<String>, Error> {
+        Ok(self.text(value)?.inspect(|it| self.secrets.add_suspect(it)))
     }
 
-    fn path(&self, key: &str) -> Result<Option<PathBuf>, Error> {
-        let expand = |text| self.endpoint.expander(self.secrets).os_string(text);
-        let path = self.endpoint.oauth.get(key).map(expand).transpose()?;
-        Ok(path.map(PathBuf::from))
+    fn path(&self, value: &Option<Text>) -> Result<Option<PathBuf>, Error> {
+        let path = value.as_ref().map(|text| self.expander.os_string(text));
+        Ok(path.transpose()?.map(PathBuf::from))
     }
 
     fn parsed<T>(
         &self,
         key: &str,
+        value: &Option<Text>,
         expected: &str,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<Option<T>, Error> {
         let invalid = || config_error(format!("`{key}` must be {expected}"));
-        let text = self.text(key)?;
+        let text = self.text(value)?;
         text.map(|text| parse(&text).ok_or_else(invalid))
             .transpose()
     }
 
-    fn flag(&self, key: &str) -> Result<Option<bool>, Error> {
-        self.parsed(key, "true or false", |it| it.to_lowercase().parse().ok())
-    }
-
-    fn url(&self, key: &str) -> Result<Option<Url>, Error> {
-        let url = self.text(key)?.map(|text| Url::parse(&text)).transpose();
+    fn url(&self, key: &str, value: &Option<Text>) -> Result<Option<Url>, Error> {
+        let url = self.text(value)?.map(|text| Url::parse(&text)).transpose();
         url.map_err(|error| config_error(format!("`{key}` is not a URL: {error}")))
     }
 
     /// The value of `key`, or the file that `key_file` names.
-    fn source(&self, key: &str) -> Result<Option<SecretSource>, Error> {
-        match (self.secret(key)?, self.path(&format!("{key}_file"))?) {
+    fn source(
+        &self,
+        key: &str,
+        value: &Option<Text>,
+        file: &Option<Text>,
+    ) -> Result<Option<SecretSource>, Error> {
+        match (self.secret(value)?, self.path(file)?) {
             (Some(_), Some(_)) => Err(config_error(format!(
                 "give `{key}` or `{key}_file`, not both"
             ))),
@@ -208,17 +224,27 @@ impl Keys<'_> {
     }
 
     fn client(&self) -> Result<Client, Error> {
-        let (key_id, algorithm) = (self.text("key_id")?, self.text("signing_algorithm")?);
+        let (key_id, algorithm) = (
+            self.text(&self.spec.key_id)?,
+            self.text(&self.spec.signing_algorithm)?,
+        );
         let client = Client {
-            id: self.text("client_id")?.unwrap_or_default(),
-            secret: self.secret("client_secret")?,
-            private_key: self.source("private_key")?.map(|pem| PrivateKey {
-                pem,
-                id: key_id,
-                algorithm,
-            }),
+            id: self.text(&self.spec.client_id)?.unwrap_or_default(),
+            secret: self.secret(&self.spec.client_secret)?,
+            private_key: self
+                .source(
+                    "private_key",
+                    &self.spec.private_key,
+                    &self.spec.private_key_file,
+                )?
+                .map(|pem| PrivateKey {
+                    pem,
+                    id: key_id,
+                    algorithm,
+                }),
             auth_method: self.parsed(
                 "token_endpoint_auth_method",
+                &self.spec.token_endpoint_auth_method,
                 "`client_secret_basic`, `client_secret_post` or `none`",
                 AuthMethod::named,
             )?,
@@ -238,73 +264,64 @@ impl Keys<'_> {
     }
 
     fn grant(&self, client: &Client) -> Result<Grant, Error> {
-        let is_set = |key| self.endpoint.oauth.get(key).is_some();
-        let implied = if is_set("idp_issuer") || is_set("id_token") {
-            "token_exchange"
-        } else if is_set("assertion") || is_set("assertion_file") {
-            "jwt_bearer"
+        let spec = self.spec;
+        let implied = if spec.idp_issuer.is_some() || spec.id_token.is_some() {
+            spec::Grant::TokenExchange
+        } else if spec.assertion.is_some() || spec.assertion_file.is_some() {
+            spec::Grant::JwtBearer
         } else {
-            "authorization_code"
+            spec::Grant::AuthorizationCode
         };
-        let grant = self.text("grant")?;
-        let grant = grant.as_deref().unwrap_or(implied);
-        let missing = |what: &str| config_error(format!("the grant `{grant}` needs {what}"));
-        let callback = self
-            .endpoint
-            .oauth
-            .identity
-            .clone()
-            .map(SecretSource::Callback);
-        let identity = match grant {
-            "authorization_code" => return Ok(Grant::AuthorizationCode),
-            "client_credentials" if client.is_confidential() => {
+        let is_exchange = match spec.grant.unwrap_or(implied) {
+            spec::Grant::AuthorizationCode => return Ok(Grant::AuthorizationCode),
+            spec::Grant::ClientCredentials if client.is_confidential() => {
                 return Ok(Grant::ClientCredentials);
             }
-            "client_credentials" => {
+            spec::Grant::ClientCredentials => {
                 let message =
                     "client credentials need a `client_id` and a `client_secret` or `private_key`";
                 return Err(config_error(message));
             }
-            "jwt_bearer" | "token_exchange" if !cfg!(feature = "oauth-federation") => {
-                return Err(needs_feature(
-                    &format!("the grant `{grant}`"),
-                    "oauth-federation",
-                ));
-            }
-            "jwt_bearer" => {
-                let token = callback.map_or_else(|| self.source("assertion"), |it| Ok(Some(it)))?;
-                Identity {
-                    token: token.ok_or_else(|| missing("an `assertion` or an `assertion_file`"))?,
-                    provider: None,
-                }
-            }
-            "token_exchange" => {
-                let token = callback.map_or_else(|| self.source("id_token"), |it| Ok(Some(it)))?;
-                let issuer = self
-                    .url("idp_issuer")?
-                    .ok_or_else(|| missing("an `idp_issuer`"))?;
-                let client = Client {
-                    id: self
-                        .text("idp_client_id")?
-                        .ok_or_else(|| missing("an `idp_client_id`"))?,
-                    secret: self.secret("idp_client_secret")?,
-                    ..Client::default()
-                };
-                Identity {
-                    token: token.ok_or_else(|| missing("an `id_token`"))?,
-                    provider: Some((issuer, client)),
-                }
-            }
-            _ => {
-                let grants = GRANTS.join(", ");
-                return Err(config_error(format!("`grant` must be one of {grants}")));
-            }
+            spec::Grant::JwtBearer => false,
+            spec::Grant::TokenExchange => true,
         };
-        Ok(Grant::JwtBearer(Box::new(identity)))
+        let grant = if is_exchange {
+            "the grant `token_exchange`"
+        } else {
+            "the grant `jwt_bearer`"
+        };
+        if !cfg!(feature = "oauth-federation") {
+            return Err(needs_feature(grant, "oauth-federation"));
+        }
+        let missing = |what: &str| config_error(format!("{grant} needs {what}"));
+        let provider = || {
+            let issuer = self
+                .url("idp_issuer", &self.spec.idp_issuer)?
+                .ok_or_else(|| missing("an `idp_issuer`"))?;
+            let client = Client {
+                id: self
+                    .text(&self.spec.idp_client_id)?
+                    .ok_or_else(|| missing("an `idp_client_id`"))?,
+                secret: self.secret(&self.spec.idp_client_secret)?,
+                ..Client::default()
+            };
+            Ok::<_, Error>((issuer, client))
+        };
+        let provider = is_exchange.then(provider).transpose()?;
+        let token = match self.options.identity.clone() {
+            Some(callback) => SecretSource::Callback(callback),
+            None if is_exchange => SecretSource::Text(
+                self.secret(&self.spec.id_token)?
+                    .ok_or_else(|| missing("an `id_token`"))?,
+            ),
+            None => (self.source("assertion", &self.spec.assertion, &self.spec.assertion_file)?)
+                .ok_or_else(|| missing("an `assertion` or an `assertion_file`"))?,
+        };
+        Ok(Grant::JwtBearer(Box::new(Identity { token, provider })))
     }
 
     fn resource(&self) -> Result<Resource, Error> {
-        Ok(match self.text("resource")? {
+        Ok(match self.text(&self.spec.resource)? {
             Some(text) if text.eq_ignore_ascii_case("false") => Resource::Omitted,
             Some(text) if !text.eq_ignore_ascii_case("true") => Resource::Given(text),
             _ => Resource::Discovered,
@@ -312,25 +329,30 @@ impl Keys<'_> {
     }
 
     fn params(&self) -> Result<Vec<(String, String)>, Error> {
-        let expander = self.endpoint.expander(self.secrets);
-        let param = |(name, value): (&str, &Text)| {
-            if RESERVED_PARAMS.contains(&name) {
+        let mut params = BTreeMap::new();
+        for (name, value) in self.spec.params.iter().flatten() {
+            if RESERVED_PARAMS.contains(&name.as_str()) {
                 return Err(config_error(format!(
                     "`params` cannot set `{name}`: the login sets that itself, from the other keys of `oauth`"
                 )));
             }
-            Ok((name.to_owned(), expander.string(value)?))
-        };
-        self.endpoint.oauth.extra_params().map(param).collect()
+            params.insert(name.clone(), self.expander.string(value)?);
+        }
+        Ok(Vec::from_iter(params))
     }
 
-    fn redirect_uri(&self) -> Result<String, Error> {
-        let port = self.parsed("callback_port", "a number up to 65535", |it| {
-            it.parse::<u16>().ok()
-        })?;
-        let (Some(mut url), Some(given)) = (self.url("redirect_uri")?, self.text("redirect_uri")?)
-        else {
-            let host = match self.endpoint.oauth.prefers_localhost {
+    fn redirect_uri(&self, to_localhost: bool) -> Result<String, Error> {
+        let port = self.parsed(
+            "callback_port",
+            &self.spec.callback_port,
+            "a number up to 65535",
+            |it| it.parse::<u16>().ok(),
+        )?;
+        let (Some(mut url), Some(given)) = (
+            self.url("redirect_uri", &self.spec.redirect_uri)?,
+            self.text(&self.spec.redirect_uri)?,
+        ) else {
+            let host = match to_localhost {
                 true => "localhost",
                 false => "127.0.0.1",
             };

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use tokio::process::Command;
 
 use crate::secrets::Secrets;
-use crate::server::{Endpoint, Text};
+use crate::server::{Server, Text};
 use crate::{Error, ErrorKind};
 
 /// What a child inherits, in either case. `docs/reference/connections.md` has the same list.
@@ -24,14 +24,10 @@ const INHERITED: &[&str] = &[
 ];
 const INHERITED_PREFIXES: &[&str] = &["LC_", "XDG_"];
 
-pub(super) fn build(
-    program: &Text,
-    endpoint: &Endpoint,
-    secrets: &Secrets,
-) -> Result<Command, Error> {
-    let expander = endpoint.expander(secrets);
+pub(super) fn build(program: &Text, server: &Server, secrets: &Secrets) -> Result<Command, Error> {
+    let (spec, expander) = (&server.spec, server.expander(secrets));
     let mut env = Vec::new();
-    for (name, value) in &endpoint.env {
+    for (name, value) in spec.env.iter().flatten() {
         let value = expander.os_string(value)?;
         secrets.add_suspect(&value.to_string_lossy());
         env.push((OsString::from(name), value));
@@ -40,15 +36,15 @@ pub(super) fn build(
     #[cfg(windows)]
     let program = search(&program, &env).unwrap_or(program);
     let mut command = Command::new(anchored(program));
-    for arg in &endpoint.args {
+    for arg in spec.args.iter().flatten() {
         command.arg(expander.os_string(arg)?);
     }
-    if !endpoint.inherit_env {
+    if !spec.inherit_env() {
         let inherited = std::env::vars_os().filter(|(name, _)| is_inherited(name));
         command.env_clear().envs(inherited);
     }
     command.envs(env);
-    if let Some(cwd) = &endpoint.cwd {
+    if let Some(cwd) = &spec.cwd {
         let folder = expander.os_string(cwd)?;
         // The system would blame the program for this.
         if !Path::new(&folder).is_dir() {

@@ -39,7 +39,7 @@ pub(crate) fn open(
     exchange: Arc<Exchange>,
 ) -> Result<Channel, Error> {
     let server = context.server();
-    let mut command = command::build(program, &server.endpoint, &context.secrets)?;
+    let mut command = command::build(program, server, &context.secrets)?;
     let (mut child, group) = Group::spawn(&mut command).map_err(|error| {
         let message = format!("cannot start `{}`: {error}", program.unexpanded());
         let message = match error.kind() {
@@ -50,7 +50,7 @@ pub(crate) fn open(
     })?;
     let outbox = Arc::new(Outbox::new(
         child.stdin.take(),
-        server.options.max_message_bytes,
+        server.spec.max_message_bytes(),
     ));
     let process = Process {
         child,
@@ -58,7 +58,7 @@ pub(crate) fn open(
         outbox: Arc::clone(&outbox),
         exchange: Arc::clone(&exchange),
         tail: Tail::new(&server.name, Arc::clone(&context.secrets)),
-        max_message_bytes: server.options.max_message_bytes,
+        max_message_bytes: server.spec.max_message_bytes(),
     };
     let tail = Arc::new(process.tail.clone());
     let mut channel = Channel::new(

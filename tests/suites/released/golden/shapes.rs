@@ -36,7 +36,9 @@ impl Client {
     pub fn declared() -> __rt::Server {
         __rt::DeclaredServer {
             name: "shapes",
-            keys: &[("command", "shapes-server"), ("args", "--quiet")],
+            spec: __rt::SpecBuilder::default()
+                .command("shapes-server".into())
+                .args(__rt::json_list(&mut ["--quiet".into()])),
             expected: Some((
                 <Self as __rt::Bindings>::MANIFEST,
                 <Self as __rt::Bindings>::TOOLS,

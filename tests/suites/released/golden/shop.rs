@@ -38,7 +38,9 @@ impl Client {
     pub fn declared() -> __rt::Server {
         __rt::DeclaredServer {
             name: "shop",
-            keys: &[("url", "${SHOP_URL}"), ("timeout", "30")],
+            spec: __rt::SpecBuilder::default()
+                .url("${SHOP_URL}".into())
+                .timeout("30s".into()),
             expected: Some((
                 <Self as __rt::Bindings>::MANIFEST,
                 <Self as __rt::Bindings>::TOOLS,

@@ -85,7 +85,7 @@ impl Sender for Arc<Streamable> {
             let _on_its_way = on_its_way;
             let (context, limit) = (&transport.requester.context, transport.requester.limit);
             let posting = transport.send(Method::POST, headers, json.into(), None);
-            let posted = context.within(context.server().options.timeout(), posting);
+            let posted = context.within(context.server().spec.timeout(), posting);
             let response = posted.await.ok_or_else(|| broken("it timed out"))??;
             // Read only so that the socket can be used again.
             background::spawn(reply::drain(body::whole(response, limit)));

@@ -6,7 +6,7 @@
 use std::{env, io};
 
 use futures::future::try_join_all;
-use mcp_bindgen::__private::DeclaredServer;
+use mcp_bindgen::__private::{DeclaredServer, SpecBuilder};
 use mcp_bindgen::{ConfigFile, Connection, Error, OAuth, json};
 
 const CALLERS: usize = 16;
@@ -28,10 +28,11 @@ async fn act(verb: &str) -> Result<(), Error> {
     }
     let config = env::var("DECLARED").ok();
     let built_in = env::var_os("BUILT_IN");
-    let config = config.as_deref().map(|file| ("config", file));
     let declared = DeclaredServer {
         name: "demo",
-        keys: config.as_slice(),
+        spec: config
+            .into_iter()
+            .fold(SpecBuilder::default(), |spec, it| spec.config(it.into())),
         crate_dir: built_in.as_deref().map(std::path::Path::new),
         ..DeclaredServer::default()
     };

@@ -57,7 +57,6 @@ async fn the_other_transport_is_tried_only_if_the_entry_names_none() {
 #[tokio::test]
 async fn a_faulty_entry_names_the_cause_and_no_value() {
     let project = Project::new();
-    project.write("bad.env", "GOOD=1\nBAD hunter2\n");
     let url = "http://127.0.0.1:${NEVER_SET_PORT}/mcp";
     let cases = [
         (json!({}), "neither a `command` nor a `url`"),
@@ -70,7 +69,7 @@ async fn a_faulty_entry_names_the_cause_and_no_value() {
         (json!({ "type": "sse", "command": "x" }), "needs a `url`"),
         (
             json!({ "url": url, "headers": ["hunter2"] }),
-            "`headers` must be an object",
+            "`headers` takes an object",
         ),
         (
             json!({ "url": url, "tool_timeout_sec": -1 }),
@@ -82,7 +81,7 @@ async fn a_faulty_entry_names_the_cause_and_no_value() {
         ),
         (
             json!({ "url": url, "oauth": { "grant": "hunter2" } }),
-            "`grant` must be",
+            "`grant` takes",
         ),
         (json!({ "url": url }), "`NEVER_SET_PORT` is not set"),
         (
@@ -94,8 +93,8 @@ async fn a_faulty_entry_names_the_cause_and_no_value() {
             "`envFile`: cannot read",
         ),
         (
-            json!({ "command": "x", "envFile": "bad.env" }),
-            "bad.env:2:",
+            json!({ "command": "x", "max_in_flight": "hunter2" }),
+            "`max_in_flight` takes a whole number",
         ),
     ];
     for (entry, expected) in cases {
@@ -114,7 +113,7 @@ async fn a_child_starts_from_the_files_project() {
     let ([mode, folder], root) = (child.args(), &project.root);
     project.write(
         "sub/.env",
-        "\u{feff}# ours\r\nFROM_FILE=\"a b\"\r\nBOTH=file\r\n",
+        "\u{feff}# ours\r\nset -a\r\nsource other\r\nFROM_FILE: \"a b\"\r\nBOTH=file\r\n",
     );
     let entry = json!({
         "command": PROGRAM,
@@ -205,20 +204,23 @@ fn a_child_inherits_only_the_variables_that_its_entry_names() {
 async fn a_timeout_counts_only_where_its_unit_is_known() {
     let slow = Spec::new().era(Era::Modern).on("echo", [Act::Sleep(300)]);
     let (server, project) = (TestServer::http(slow), Project::new());
-    let with = |file, key: &str, value: f64| {
+    let with = |file, key: &str, value: Value| {
         project.configure(file, &json!({ "url": server.url(), key: value }))
     };
     for (file, key, value) in [
-        ("a.json", "tool_timeout_sec", 0.05),
-        (".gemini/settings.json", "timeout", 50.0),
+        ("a.json", "tool_timeout_sec", json!(0.05)),
+        ("a.json", "timeout", json!("50ms")),
+        (".gemini/settings.json", "timeout", json!(50)),
     ] {
         assert_says(
             call_once(with(file, key, value)).await.unwrap_err(),
             "timed out after 50ms",
         );
     }
-    call_once(with("a.json", "timeout", 0.05)).await.unwrap();
-    call_once(with("a.json", "timeout_ms", 50.0).timeout(Duration::from_secs(60)))
+    call_once(with("a.json", "timeout", json!(0.05)))
+        .await
+        .unwrap();
+    call_once(with("a.json", "timeout_ms", json!(50)).timeout(Duration::from_secs(60)))
         .await
         .unwrap();
 }

@@ -91,7 +91,7 @@ fn a_fault_in_the_text_gives_its_place_and_quotes_nothing() {
         (
             "d.json",
             b"{\n\"hunter2\": \"caf\xe9\" }",
-            "d.json:2:16: this is not UTF-8",
+            "d.json: line 2 is not UTF-8",
         ),
         ("e.json", b"[\"hunter2\"]", "e.json:1:1: expected an object"),
         (
@@ -176,7 +176,7 @@ async fn a_listing_has_every_entry_and_a_broken_one_harms_no_other() {
     assert!(off.allows_tool("c"));
     call_once(good.server()).await.unwrap();
     for (entry, expected) in [
-        (broken, "`args` must be a list"),
+        (broken, "`args` takes a list"),
         (off, "it is disabled"),
         (rival, "two sections"),
     ] {

@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
-use mcp_bindgen::__private::DeclaredServer;
+use mcp_bindgen::__private::{DeclaredServer, SpecBuilder};
 use mcp_bindgen::{Connection, ErrorKind, OAuth, Server, json};
 use mcp_bindgen_auth_tests::{CLIENT_ID, CLIENT_SECRET, Provider, Rules, approve, get, visit};
 use test_servers::{Era, Event, Spec, TestServer, eventually};
@@ -96,26 +96,21 @@ async fn a_declared_client_uses_its_secret_and_port_and_stores_no_secret() {
         hides_pkce: true,
         ..Rules::default()
     });
-    let (url, port, store) = (
-        setup.provider.url(),
-        free_port().to_string(),
-        setup.project.store(),
-    );
-    let keys = [
-        ("url", url.as_str()),
-        ("oauth", ""),
-        ("oauth.client_id", "${NEVER_SET_ID:-known-client}"),
-        ("oauth.client_secret", CLIENT_SECRET),
-        ("oauth.callback_port", &port),
-        ("oauth.scopes", "read extra"),
-        ("oauth.store", store.to_str().unwrap()),
-    ];
+    let (url, port, store) = (setup.provider.url(), free_port(), setup.project.store());
+    let oauth = json!({
+        "client_id": "${NEVER_SET_ID:-known-client}",
+        "client_secret": CLIENT_SECRET,
+        "callback_port": port,
+        "scopes": ["read", "extra"],
+        "store": store,
+    });
     let declared = DeclaredServer {
         name: "demo",
-        keys: &keys,
+        spec: SpecBuilder::default().url(url.into()).oauth(oauth),
         ..DeclaredServer::default()
     };
-    call_once(declared.server().oauth_overrides(person()))
+    let declared = declared.server();
+    call_once(declared.clone().oauth_overrides(person()))
         .await
         .unwrap();
     let login = &setup.provider.seen().logins[0];
@@ -126,13 +121,9 @@ async fn a_declared_client_uses_its_secret_and_port_and_stores_no_secret() {
     assert_eq!(login["scope"], "read extra");
     assert!(!setup.stored().to_string().contains(CLIENT_SECRET));
     setup.provider.expire_tokens();
-    call_once(
-        declared
-            .server()
-            .oauth_overrides(OAuth::new().interactive(false)),
-    )
-    .await
-    .unwrap();
+    call_once(declared.oauth_overrides(OAuth::new().interactive(false)))
+        .await
+        .unwrap();
 }
 
 #[tokio::test]

@@ -227,7 +227,7 @@ async fn a_wrong_setting_is_named_before_anything_is_sent() {
             json!({ "token_endpoint_auth_method": "tls" }),
             "`token_endpoint_auth_method` must be",
         ),
-        (json!({ "grant": "password" }), "`grant` must be"),
+        (json!({ "grant": "password" }), "`grant` takes"),
         (json!({ "grant": "jwt_bearer" }), "needs an `assertion`"),
         (json!({ "id_token": "hunter2" }), "needs an `idp_issuer`"),
         (

@@ -176,7 +176,7 @@ fn what_is_not_read_or_not_done_is_said() {
         servers(json!({ "url": server.url(), "era": "new" })),
     )
     .exits(2)
-    .says("`era` must be");
+    .says("`era` takes");
 }
 
 #[test]
@@ -184,15 +184,18 @@ fn a_dollar_in_dotenv_that_names_nothing_is_reported() {
     let (server, project) = (TestServer::http(describing()), Project::empty());
     project.write(
         ".env",
-        "A=1\nPW=pa$word1\nB=\"${A}${MISSING}\" # $no\nC='$kept'\nD=\\$kept$A\n",
+        "A=1\nPW=pa$word1\nB=\"${A}${MISSING}\" # $no\nC='$kept'\nD=\\$kept$A\nA_B=it's\nE=first\nE=$A_B {\"a\": 1}\n",
     );
-    let entry = json!({ "url": server.url(), "headers": { "a": "${B} ${C} ${D}" } });
+    let entry = json!({ "url": server.url(), "headers": { "a": "${B} ${C} ${D} ${PW} ${E}" } });
     let ran = call(&project, "a.json", servers(entry))
         .says(".env:2: the `$` in PW")
-        .says(".env:3: the `$` in B names `MISSING`")
-        .never_says("word1");
+        .says(".env:3: the `$` in B names `MISSING`");
+    assert!(!ran.stderr.contains("word1"));
     assert_eq!(ran.stderr.matches(".env:").count(), 2);
-    assert_eq!(ran.json()["headers"]["a"], "1 $kept $kept1");
+    assert_eq!(
+        ran.json()["headers"]["a"],
+        r#"1 $kept $kept1 pa$word1 it's {"a": 1}"#
+    );
 }
 
 #[test]

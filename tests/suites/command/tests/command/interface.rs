@@ -45,7 +45,11 @@ fn a_bad_flag_is_status_2_and_says_what_would_do() {
     project
         .run(&["sync", "--timeout", "0"])
         .exits(2)
-        .says("more than zero");
+        .says("above zero");
+    project
+        .run(&["sync", "--timeout", "5"])
+        .exits(2)
+        .says("write 5s or 5ms");
     project
         .run(&["ensure", "--max-age", "3600"])
         .exits(2)

@@ -85,7 +85,7 @@ fn a_slow_start_shows_progress_and_a_silent_server_times_out() {
     let slow = stdio(Spec::new().on_start([Act::Hold]));
     let project = Project::new(&stdio_declaration("slow", &slow));
     project
-        .run(&["sync", "--timeout", "300"])
+        .run(&["sync", "--timeout", "300ms"])
         .exits(2)
         .says("slow")
         .says("300");
@@ -111,7 +111,7 @@ fn a_token_comes_from_dotenv_and_is_never_shown_or_stored() {
     project.run(&["sync"]).exits(2).says("SYNC_TOKEN");
     project.write(
         ".env",
-        "\u{feff}# mine\r\nOTHER=an unquoted s3cret\r\nexport SYNC_TOKEN=\"s3cret-value\" ",
+        "\u{feff}# mine\r\na stray s3cret\r\nexport SYNC_TOKEN=\"s3cret-value\" ",
     );
     project
         .run(&["sync"])

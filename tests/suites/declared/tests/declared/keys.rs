@@ -1,70 +1,70 @@
-//! The generator has the one list of keys. These hold the runtime and the manual to it.
+//! There is one table of keys. These hold the macro, config files and the manual to it.
 
-use std::fs;
+use std::path::Path;
+use std::{env, fs};
 
-use mcp_bindgen::__private::DeclaredServer;
 use mcp_bindgen::{ErrorKind, json};
 use mcp_bindgen_codegen::Declaration;
+use mcp_bindgen_manifest::spec::{OAuthSpec, ServerSpec};
 use test_servers::{Act, Spec};
 
 use crate::{fails, in_own_process, rerun, start_http};
 
-fn parse(keys: &str) -> Result<Declaration, String> {
-    let tokens = format!("\"s\", {keys}").parse().unwrap();
-    Declaration::parse(tokens).map_err(|error| error.to_string())
-}
+const MANUAL: &str = "../../../docs/reference";
 
-/// The keys that the error for an unknown one lists.
-fn keys_beside(unknown: &str) -> Vec<String> {
-    let error = parse(unknown).unwrap_err();
-    let (_, listed) = error.split_once("the keys are ").unwrap();
-    let keys = Vec::from_iter(listed.split(", ").map(|it| it.trim_matches('`').to_owned()));
-    assert!(keys.len() > 10, "{error}");
-    keys
+fn parse(keys: &str) -> Result<ServerSpec, String> {
+    let declaration = Declaration::parse(format!("\"s\", {keys}").parse().unwrap());
+    Ok(declaration
+        .map_err(|it| it.to_string())?
+        .spec(Path::new("")))
 }
 
 #[test]
-fn the_runtime_gives_every_key_a_meaning() {
-    let values = [
-        r#""https://example.com""#,
-        "true",
-        r#"{ "a" = "b" }"#,
-        "{}",
-        r#"["elicitation", "sampling", "roots"]"#,
-        r#""1s""#,
-        r#""sse""#,
-        r#""oauth""#,
-        r#""legacy""#,
-        r#""modern""#,
-        r#""warn""#,
-        r#""deny""#,
-        "name",
-    ];
-    for key in keys_beside("zzzz = 1") {
-        let declarations = values.map(|value| parse(&format!("{key} = {value}")));
-        assert!(declarations.iter().any(Result::is_ok), "no value for {key}");
-        for declaration in declarations.iter().flatten() {
-            let declared = DeclaredServer {
-                name: "s",
-                keys: &Vec::from_iter(declaration.connection_keys()),
-                ..Default::default()
-            };
-            // That is the address of a server that cannot be used.
-            let server = format!("{:?}", declared.server());
-            assert!(!server.contains("custom"), "{key}: {server}");
-        }
+fn each_keys_example_sets_a_field_of_its_own() {
+    let server = ServerSpec::KEYS
+        .iter()
+        .map(|key| format!("{} = {}", key.name, key.example));
+    let oauth = OAuthSpec::KEYS
+        .iter()
+        .map(|key| format!("oauth = {{ {} = {} }}", key.name, key.example));
+    let mut seen = vec![ServerSpec::default(), parse("oauth = {}").unwrap()];
+    for keys in server.chain(oauth) {
+        let spec = parse(&keys).expect(&keys);
+        assert!(!seen.contains(&spec), "{keys}");
+        seen.push(spec);
     }
 }
 
 #[test]
-fn the_manual_has_every_key() {
+fn the_manuals_table_is_the_table_of_keys() {
+    const HEAD: &str = "| About the server | Meaning |\n|---|---|\n";
+    let rows = ServerSpec::KEYS.iter();
+    let rows = rows.map(|key| format!("| `{} = {}` | {} |\n", key.name, key.example, key.meaning));
+    let path = format!("{MANUAL}/declaration.md");
+    let page = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    let (before, rest) = page.split_once(HEAD).unwrap();
+    let (_, after) = rest.split_once("\n\n").unwrap();
+    let expected = format!("{before}{HEAD}{}\n{after}", String::from_iter(rows));
+    if env::var_os("UPDATE_DOCS").is_some() {
+        return fs::write(path, expected).unwrap();
+    }
+    assert!(
+        page == expected,
+        "{path} is out of date; run with UPDATE_DOCS=1"
+    );
+}
+
+#[test]
+fn the_manual_has_every_other_key() {
     for (page, unknown) in [
-        ("docs/reference/declaration.md", "zzzz = 1"),
-        ("macros/src/lib.rs", "zzzz = 1"),
-        ("docs/reference/auth.md", "oauth = { zzzz = 1 }"),
+        ("declaration", "zzzz = 1"),
+        ("auth", "oauth = { zzzz = 1 }"),
     ] {
-        let text = fs::read_to_string(format!("../../../{page}")).unwrap();
-        let mut missing = keys_beside(unknown);
+        let text = fs::read_to_string(format!("{MANUAL}/{page}.md")).unwrap();
+        let error = parse(unknown).unwrap_err();
+        let (_, listed) = error.split_once("the keys are ").unwrap();
+        let mut missing = Vec::from_iter(listed.split(", ").map(|it| it.trim_matches('`')));
+        assert!(missing.len() > 10, "{error}");
         missing.retain(|key| !text.contains(&format!("`{key}`")));
         missing.retain(|key| !text.contains(&format!("{key} = ")));
         assert!(missing.is_empty(), "{page} lacks {missing:?}");

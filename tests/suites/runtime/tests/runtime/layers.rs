@@ -14,7 +14,7 @@ const ORDER: &str = "
     mock
     pages
     typed
-    login
+    direct
     connection
     call
     service

@@ -1,32 +1,7 @@
-//! Refuses values and combinations of keys that could never work.
+//! Refuses values that could never work.
 
-use super::keys::{Key, Scope};
-use super::values::Entry;
-use crate::report::Report;
-
-pub(super) fn combination(entries: &[(&Key, Entry)], report: &mut Report) {
-    let among = |scope| {
-        let wanted = entries.iter().filter(move |(key, _)| key.scope == scope);
-        wanted.map(|(_, entry)| entry)
-    };
-    let addresses: Vec<_> = among(Scope::Address).collect();
-    let (misplaced, address) = match addresses.as_slice() {
-        [] => return,
-        [only] if only.name == "url" => (Scope::Stdio, "url"),
-        [only] if only.name == "command" => (Scope::Http, "command"),
-        [_] => return,
-        [first, second, ..] => {
-            let (a, b) = (&first.name, &second.name);
-            let message = format!("`{a}` and `{b}` both say where the server is; remove one");
-            return report.add(second.key.span(), message);
-        }
-    };
-    for entry in among(misplaced) {
-        let name = &entry.name;
-        let message = format!("`{name}` has no effect on a server with a `{address}`; remove it");
-        report.add(entry.key.span(), message);
-    }
-}
+/// Says what is wrong with a piece of text, if anything is.
+pub(super) type Check = fn(&str) -> Option<&'static str>;
 
 /// Checks as much of an address as is known before its variables are. Never quotes it, since it
 /// may hold a key.
@@ -90,4 +65,31 @@ pub(super) fn header_name(name: &str) -> Option<&'static str> {
 pub(super) fn variable_name(name: &str) -> Option<&'static str> {
     let invalid = name.is_empty() || name.contains(['=', '\0']);
     invalid.then_some("is not the name of an environment variable")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn addresses_are_checked_as_far_as_they_are_known() {
+        for good in [
+            "${URL}",
+            "http://[::1]:80/a",
+            "http://[::1]",
+            "http://localhost:${PORT}/mcp",
+            "HTTPS://u:p@a.example?k=${K}",
+        ] {
+            assert_eq!(super::url(good), None, "{good}");
+        }
+        for bad in [
+            "ftp://a",
+            "a/${B}",
+            "https://",
+            "https:///mcp",
+            "http://a b",
+            "http://a:99999/${P}",
+            "http://[::1/mcp",
+        ] {
+            assert!(super::url(bad).is_some(), "{bad}");
+        }
+    }
 }

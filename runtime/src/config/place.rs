@@ -1,11 +1,10 @@
 //! What a file's place says about its entries: where paths start, and how variables are written.
 
-use std::collections::HashMap;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{self, Path, PathBuf};
 
-use crate::server::Text;
+use crate::server::{Source, Variables};
 
 /// Hosts that keep a project's file one folder down.
 const HOST_FOLDERS: &[&str] = &[
@@ -38,14 +37,14 @@ pub(super) enum Host {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Origin {
+pub(super) struct FilePlace {
     pub(super) path: PathBuf,
     /// Where relative paths start.
     pub(super) project: PathBuf,
     pub(super) host: Host,
 }
 
-impl Origin {
+impl FilePlace {
     pub(super) fn of(path: &Path) -> Self {
         let absolute = path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let folder = absolute.parent().unwrap_or(&absolute);
@@ -67,50 +66,20 @@ impl Origin {
         }
     }
 
-    /// A value of the file, in the syntax of our templates.
-    pub(super) fn template(&self, text: &str) -> String {
-        match self.host {
-            Host::Gemini => braced(text, "$"),
-            Host::Mcporter => braced(text, "$env:"),
-            Host::OpenCode => ["{env:", "{file:"].iter().fold(text.into(), |text, start| {
-                let ours = format!("${start}");
-                let parts = text.split(&ours).map(|part| part.replace(start, &ours));
-                Vec::from_iter(parts).join(&ours)
-            }),
-            Host::Other => text.to_owned(),
-        }
-    }
-
-    pub(super) fn text(&self, text: &str) -> Text {
-        Text::Template(self.template(text))
-    }
-
-    /// A path, which starts at the project if it is relative.
-    pub(super) fn path(&self, text: &str) -> Text {
-        let (folder, rest) = self.start_of(text);
-        Text::Path(folder, self.template(rest))
-    }
-
-    /// The same, except that a bare name is left for the system to find.
-    pub(super) fn program(&self, text: &str) -> Text {
-        match self.start_of(text) {
-            (folder, rest) if rest == text => Text::Program(folder, self.template(text)),
-            _ => self.path(text),
-        }
-    }
-
-    /// The folder where a path starts, and the rest of it. `~` is the user's home.
-    pub(super) fn start_of<'a>(&self, text: &'a str) -> (PathBuf, &'a str) {
-        let rest = text.strip_prefix('~');
-        let rest = rest.filter(|rest| rest.is_empty() || rest.starts_with(path::is_separator));
-        match (rest, env::home_dir()) {
-            (Some(rest), Some(home)) => (home, rest.trim_start_matches(path::is_separator)),
-            _ => (self.project.clone(), text),
-        }
+    pub(super) fn source(&self) -> Source {
+        Source::file(
+            &self.project,
+            match self.host {
+                Host::Gemini => |text| braced(text, "$"),
+                Host::Mcporter => |text| braced(text, "$env:"),
+                Host::OpenCode => with_dollars,
+                Host::Other => str::to_owned,
+            },
+        )
     }
 
     /// The variables that hosts define themselves.
-    pub(super) fn variables(&self) -> HashMap<String, String> {
+    pub(super) fn variables(&self) -> Variables {
         let project = self.project.as_os_str();
         let separator = OsStr::new(path::MAIN_SEPARATOR_STR);
         let home = env::home_dir();
@@ -128,8 +97,19 @@ impl Origin {
         ];
         let known =
             |(name, value): (&str, Option<&OsStr>)| Some((name.into(), value?.to_str()?.into()));
-        variables.into_iter().filter_map(known).collect()
+        Variables {
+            from_file: variables.into_iter().filter_map(known).collect(),
+        }
     }
+}
+
+/// Rewrites `{env:NAME}` as `${env:NAME}`, and the same for a file.
+fn with_dollars(text: &str) -> String {
+    ["{env:", "{file:"].iter().fold(text.into(), |text, start| {
+        let ours = format!("${start}");
+        let parts = text.split(&ours).map(|part| part.replace(start, &ours));
+        Vec::from_iter(parts).join(&ours)
+    })
 }
 
 /// Rewrites each `{start}NAME` as `${NAME}`.

@@ -1,0 +1,93 @@
+//! What a [`Server`] does by itself, with no connection: reading its entry, logging in and out,
+//! and a plain GET.
+
+#[cfg(feature = "http")]
+use crate::Error;
+use crate::server::{Server, Target, Text};
+#[cfg(feature = "http")]
+use crate::transport::http::{get, outside_session};
+#[cfg(feature = "oauth")]
+use crate::{ErrorKind, background};
+
+#[cfg(feature = "oauth")]
+const NO_URL: &str = "it does not use OAuth, which is for servers with a URL";
+
+/// What it does with no connection.
+impl Server {
+    /// Its whole URL as it was written, if it has one.
+    ///
+    /// It may hold a secret: compare it, and never show it. A config entry is read for this.
+    pub fn url(&self) -> Option<String> {
+        match self.resolved().ok()?.target {
+            Target::Http(url) | Target::Sse(url) => Some(url.unexpanded()),
+            _ => None,
+        }
+    }
+
+    /// Its program and arguments as they were written, if it runs as a child process.
+    ///
+    /// They may hold a secret, as the [`url`](Self::url) may.
+    pub fn command_line(&self) -> Option<Vec<String>> {
+        let server = self.resolved().ok()?;
+        let Target::Command(program) = &server.target else {
+            return None;
+        };
+        let words = [program]
+            .into_iter()
+            .chain(server.spec.args.iter().flatten());
+        Some(words.map(Text::unexpanded).collect())
+    }
+
+    /// Whether it is given [roots](Self::roots). A config entry is read for this.
+    pub fn has_roots(&self) -> bool {
+        self.resolved().is_ok_and(|it| it.spec.roots.is_some())
+    }
+
+    /// Logs in now, and stores the login for every program that uses this server's name and address.
+    ///
+    /// Unless [`OAuth::browser`] replaces the step, this opens the browser, prints the address on
+    /// standard error, and takes a pasted redirect from standard input. Dropping it cancels it.
+    ///
+    /// # Errors
+    ///
+    /// If the server does not use OAuth, or the login is refused, fails or takes too long.
+    #[cfg(feature = "oauth")]
+    pub async fn login(&self) -> Result<(), Error> {
+        outside_session(self, NO_URL, |requester| async move {
+            let authenticator = requester.authenticator()?;
+            let timeout = requester.context.server().spec.connect_timeout();
+            let headers = background::within(timeout, requester.fetch_challenge()).await;
+            let headers = headers.ok_or_else(|| {
+                let message = format!("the server did not answer within {timeout:?}");
+                Error::new(ErrorKind::Connect, message)
+            })?;
+            authenticator.log_in_on_request(&headers?).await
+        })
+        .await
+    }
+
+    /// Deletes the stored login, and says whether there was one.
+    ///
+    /// Its tokens are revoked if their issuer offers that. A failure to revoke is only logged.
+    ///
+    /// # Errors
+    ///
+    /// If the server does not use OAuth, or the store fails.
+    #[cfg(feature = "oauth")]
+    pub async fn logout(&self) -> Result<bool, Error> {
+        outside_session(self, NO_URL, |requester| async move {
+            requester.authenticator()?.log_out().await
+        })
+        .await
+    }
+
+    /// The body of a plain GET of this address, for what lies beside MCP, such as a registry's pages.
+    ///
+    /// The request has the server's headers, credentials, certificates and proxy, its `timeout`
+    /// and its `max_message_bytes`. It is made once, and any status but a success is an error that
+    /// has the [`status`](Error::status).
+    #[cfg(feature = "http")]
+    pub async fn fetch(&self) -> Result<Vec<u8>, Error> {
+        outside_session(self, "it has no HTTP address", get).await
+    }
+}
