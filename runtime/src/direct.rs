@@ -1,9 +1,10 @@
 //! What a [`Server`] does by itself, with no connection: reading its entry, logging in and out,
 //! and a plain GET.
 
-#[cfg(feature = "http")]
+use std::collections::BTreeMap;
+
 use crate::Error;
-use crate::server::{Server, Target, Text};
+use crate::server::{Server, Setting, Target, Text};
 #[cfg(feature = "http")]
 use crate::transport::http::{get, outside_session};
 #[cfg(feature = "oauth")]
@@ -41,6 +42,28 @@ impl Server {
     /// Whether it is given [roots](Self::roots). A config entry is read for this.
     pub fn has_roots(&self) -> bool {
         self.resolved().is_ok_and(|it| it.spec.roots.is_some())
+    }
+
+    /// Each variable that its keys name, with the value or default that it has now.
+    ///
+    /// The values may be secrets.
+    ///
+    /// # Errors
+    ///
+    /// If its config entry cannot be used, or [`var`](Self::var) was given a name that no key uses.
+    pub fn variables(&self) -> Result<BTreeMap<String, Option<String>>, Error> {
+        let (server, mut texts, mut found) = (self.resolved()?, Vec::new(), BTreeMap::new());
+        server.spec.texts(&mut texts);
+        for text in texts {
+            // Connecting reports a template that is malformed.
+            _ = text.expand(|reference| {
+                let value = server.variables.value_or_default(reference).ok();
+                let known: &mut Option<String> = found.entry(reference.name.into()).or_default();
+                *known = known.take().or(value.map(|it| it.to_string_lossy().into()));
+                Ok(Default::default())
+            });
+        }
+        Ok(found)
     }
 
     /// Logs in now, and stores the login for every program that uses this server's name and address.

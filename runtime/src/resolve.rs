@@ -1,14 +1,25 @@
-//! Fills in a server that a config file describes.
+//! Fills in a server that a config file describes, and checks what depends on all of its keys.
 
-use crate::{Error, Server};
+use crate::server::Target;
+use crate::{Error, ErrorKind, Server};
 
 impl Server {
     /// The server with its config entry, if it has one, read and filled in.
     pub(crate) fn resolved(&self) -> Result<Self, Error> {
-        #[cfg(feature = "config")]
-        if let crate::server::Target::Config(entry) = &self.target {
-            return crate::config::resolve(self, entry);
+        let server = match &self.target {
+            #[cfg(feature = "config")]
+            Target::Config(entry) => crate::config::resolve(self, entry)?,
+            // Connecting gives the reason, which matters more than anything below.
+            #[cfg(not(feature = "config"))]
+            Target::Config(_) => return Ok(self.clone()),
+            Target::Unusable(_) => return Ok(self.clone()),
+            _ => self.clone(),
+        };
+        server.variables.check_given(&server.spec)?;
+        if server.spec.validate_arguments() && !cfg!(feature = "validate") {
+            let message = "`validate_arguments` needs the `validate` feature of mcp-bindgen";
+            return Err(Error::new(ErrorKind::Config, message));
         }
-        Ok(self.clone())
+        Ok(server)
     }
 }

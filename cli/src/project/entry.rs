@@ -171,7 +171,12 @@ impl Entry {
         }
         // The runtime looks in the crate's folder only under `cargo run`, so it is told the file.
         let usual = || ConfigFile::find(Some(&site.crate_dir)).map(|path| normalised(&path));
-        let mut spec = site.spec();
+        // A declaration's paths start at its crate's folder, wherever the command is run.
+        let mut spec = site.declaration.spec(&site.crate_dir);
+        if spec.command.is_some() {
+            spec.cwd
+                .get_or_insert_with(|| Text::literal(&site.crate_dir));
+        }
         let config = (site.chosen_config(options)).or_else(|| spec.config.is_none().then(usual)?);
         spec.config = config.map(Text::literal).or(spec.config);
         // `verify` and `shared = false` are about the program; the command is how both are served.

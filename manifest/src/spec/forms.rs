@@ -154,6 +154,14 @@ pub(super) fn headers(written: &Written<'_>) -> Result<Vec<(Text, Text)>, Faults
     ))
 }
 
+pub(super) fn variable(written: &Written<'_>) -> Result<String, Faults> {
+    let braced = |name: &str| {
+        name.contains('$')
+            .then_some("takes bare names, as in `\"NOTES\"`")
+    };
+    checked(written, braced)
+}
+
 pub(super) fn variables(written: &Written<'_>) -> Result<Vec<(String, Text)>, Faults> {
     pairs(written, checks::variable_name, str::to_owned)
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::choices::{Auth, Capability, Era, Grant, Transport, Verify};
 use super::forms::{
     any_text, choice, count, duration, flag, flag_or_text, headers, list, number, one_of,
-    parameters, path, port, program, proxy, text, url, variables, words,
+    parameters, path, port, program, proxy, text, url, variable, variables, words,
 };
 use super::setting::Setting;
 use super::table::{keys, section};
@@ -60,6 +60,8 @@ keys! {
         /// The [config file](config.md) with its entry. With no address, `.mcp.json`
         config: Text = text, Address, r#""mcp.json""#;
 
+        /// The [variables](#variables) that are not secrets
+        public: Vec<String> = |it| list(it, variable), Any, r#"["NOTES"]"#;
         /// The deadline of a call
         timeout: Duration = duration, Any, r#""30s""#, default Duration::from_secs(60);
         /// The time to start and answer
@@ -82,6 +84,8 @@ keys! {
         max_users: usize = count, Any, "32", default 256;
         /// Close an end user's unused connection
         user_idle_timeout: Duration = duration, Any, r#""1m""#, default Duration::from_secs(300);
+        /// Check arguments against the whole schema; needs the feature `validate`
+        validate_arguments: bool = flag, Any, "true", default false;
         /// Or `"deny"`: [compare the live server](../guide/drift.md) with the manifest
         verify: Verify = choice, Any, r#""warn""#;
         /// Or `"modern"`: skip detecting the protocol's generation
@@ -104,6 +108,11 @@ impl ServerSpec {
         let mut texts = Vec::new();
         self.texts(&mut texts);
         texts.into_iter().flat_map(Text::variables).collect()
+    }
+
+    /// Whether errors and logs may show the value of this variable.
+    pub fn is_public(&self, variable: &str) -> bool {
+        self.public.iter().flatten().any(|name| name == variable)
     }
 
     /// Runs before `over` is laid over these keys, for what depends on more than one value.
@@ -141,6 +150,10 @@ keys! {
         grant: Grant = choice, Http, r#""client_credentials""#;
         /// The folder of stored logins
         store: Text = text, Http, r#""/var/lib/app""#;
+        /// Whether a call may start a login that needs a person
+        interactive: bool = flag, Http, "false";
+        /// How long a person has to log in
+        login_timeout: Duration = duration, Http, r#""1m""#, default Duration::from_secs(300);
         /// Whether a refresh names the server
         resource_on_refresh: bool = flag, Http, "false", default true;
         /// The only authorization server that may get the secret

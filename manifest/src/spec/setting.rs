@@ -40,6 +40,12 @@ impl Setting for Vec<Text> {
     }
 }
 
+impl Setting for Vec<String> {
+    fn overlay(&mut self, over: Self) {
+        self.extend(over);
+    }
+}
+
 /// Of two pairs with one name, the later counts.
 impl<Name: Setting> Setting for Vec<(Name, Text)> {
     fn overlay(&mut self, over: Self) {

@@ -45,6 +45,16 @@ impl Text {
         }
     }
 
+    /// The folder where it starts if it is a relative path, and the text by itself.
+    pub fn split_folder(&self) -> (&Path, Self) {
+        match self {
+            Self::Path(folder, text) | Self::Program(folder, text) => {
+                (folder, Self::Template(text.clone()))
+            }
+            other => (Path::new(""), other.clone()),
+        }
+    }
+
     /// The names of its variables.
     pub fn variables(&self) -> Vec<String> {
         let mut names = Vec::new();

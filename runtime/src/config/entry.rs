@@ -11,7 +11,7 @@ use super::place::{FilePlace, Host};
 use super::spellings::URL_KEYS;
 use super::syntax::fault;
 use super::{env_file, process, remote, settings, spellings};
-use crate::server::{Source, Target, Text};
+use crate::server::{Source, Target, Text, Variables};
 use crate::{Error, Server};
 
 const TYPE_KEYS: &[&str] = &["type", "transport", "transportType"];
@@ -78,13 +78,14 @@ impl ConfiguredServer {
 
     /// The server that it describes. If the entry is disabled or faulty, using the server says so.
     pub fn server(&self) -> Server {
-        self.try_server().unwrap_or_else(|error| {
-            Server::at(Target::Unusable(error.message().to_owned())).name(&self.name)
-        })
+        self.try_server(&Variables::default())
+            .unwrap_or_else(|error| {
+                Server::at(Target::Unusable(error.message().to_owned())).name(&self.name)
+            })
     }
 
-    pub(super) fn try_server(&self) -> Result<Server, Error> {
-        self.interpret().map_err(|cause| {
+    pub(super) fn try_server(&self, given: &Variables) -> Result<Server, Error> {
+        self.interpret(given).map_err(|cause| {
             let (name, path) = (&self.name, self.place.path.display());
             fault(format!("the entry `{name}` in {path}: {cause}"))
         })
@@ -99,7 +100,7 @@ impl ConfiguredServer {
         Ok(fields.flag(&["disabled"])? == Some(true) || fields.flag(&["enabled"])? == Some(false))
     }
 
-    fn interpret(&self) -> Result<Server, Fault> {
+    fn interpret(&self, given: &Variables) -> Result<Server, Fault> {
         if self.is_ambiguous {
             return Err("two sections describe it differently; remove one".into());
         }
@@ -107,13 +108,14 @@ impl ConfiguredServer {
             return Err("it is disabled".into());
         }
         let (fields, source) = (self.fields(), &self.place.source());
-        let line = process::command_line(fields, &self.place)?;
+        let mut variables = self.place.variables();
+        variables.given.clone_from(&given.given);
+        let line = process::command_line(fields, source, &variables)?;
         let program = line.first().map(|program| source.program(program.trim()));
         let mut server = Server::at(self.target(source, program.clone())?).name(&self.name);
         server.config_file = Some(self.place.path.clone());
-        server.variables = self.place.variables();
-        let from_file = env_file::read(&self.name, fields, source, &server.variables)?;
-        server.variables.from_file.extend(from_file.iter().cloned());
+        server.variables = variables;
+        let from_file = env_file::read(fields, source, &mut server)?;
         server.spec = settings::read(&self.name, fields, &self.place, &server.target)?;
         if self.names_its_transport()? {
             server.spec.detect_transport.get_or_insert(false);
@@ -125,7 +127,7 @@ impl ConfiguredServer {
             }
             _ => {
                 server.spec.command = program;
-                process::describe(fields, source, &line, from_file, &mut server.spec);
+                process::describe(fields, source, &line, from_file, &mut server);
             }
         }
         env_file::read_referenced(source, &mut server)?;

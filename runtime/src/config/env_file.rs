@@ -6,31 +6,28 @@ use mcp_bindgen_manifest::dotenv;
 
 use super::fields::{Fault, Fields};
 use super::syntax;
-use crate::secrets::Secrets;
-use crate::server::{Server, Source, Variables};
+use crate::server::{Server, Source};
 
 /// The variables in the entry's `envFile`. As in VS Code, nothing is substituted in them.
 pub(super) fn read(
-    server: &str,
     fields: Fields<'_>,
     source: &Source,
-    variables: &Variables,
+    server: &mut Server,
 ) -> Result<Vec<(String, String)>, Fault> {
-    let Some(path) = fields.text(&["envFile"])? else {
+    let Some(path) = fields.text(&["envFile"])?.map(|path| source.path(&path)) else {
         return Ok(Vec::new());
     };
+    server.variables.in_other_keys = path.variables();
     let fault = |error: crate::Error| format!("`envFile`: {}", error.message());
-    let path = variables
-        .expander(&Secrets::default())
-        .os_string(&source.path(&path));
-    let path = PathBuf::from(path.map_err(fault)?);
+    let path = PathBuf::from(server.variables.expand(&path).map_err(fault)?);
     let (assignments, skipped) = dotenv::parse(&syntax::read_text(&path).map_err(fault)?);
     for (line, cause) in skipped {
+        let server = &server.name;
         tracing::warn!(server, "{}:{line}: skipped, since {cause}", path.display());
     }
-    Ok(Vec::from_iter(
-        assignments.into_iter().map(|it| (it.name, it.value)),
-    ))
+    let found = Vec::from_iter(assignments.into_iter().map(|it| (it.name, it.value)));
+    server.variables.from_file.extend(found.iter().cloned());
+    Ok(found)
 }
 
 /// Gives each `${file:path}` in the server's keys that file's text.

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 use super::syntax::{self, fault};
 use crate::Error;
-use crate::secrets::Secrets;
 use crate::server::{ConfigEntry, Text, Variables};
 
 const VARIABLE: &str = "MCP_BINDGEN_CONFIG";
@@ -30,9 +29,7 @@ pub(super) fn file_of(entry: &ConfigEntry, variables: &Variables) -> Result<Path
         None => default_file(crate_dir.filter(|_| running_crate().is_some())),
         Some(Text::Literal(path)) => Ok(path.into()),
         Some(declared) => {
-            let path = variables
-                .expander(&Secrets::default())
-                .os_string(declared)?;
+            let path = variables.expand(declared)?;
             // Two crates may each declare a file of this name, so the crate's own comes first.
             let (crate_dir, workspace) = cargo_folders(crate_dir);
             let folders = [crate_dir, env::current_dir().ok(), workspace];

@@ -24,7 +24,7 @@ use crate::{Error, Server};
 /// Fills in `described` from its config entry. What the program has set takes precedence.
 pub(crate) fn resolve(described: &Server, wanted: &ConfigEntry) -> Result<Server, Error> {
     let file = ConfigFile::read(locate::file_of(wanted, &described.variables)?)?;
-    let mut server = file.named(&wanted.name)?.try_server()?;
+    let mut server = file.named(&wanted.name)?.try_server(&described.variables)?;
     if let (Some(Transport::Sse), Target::Http(url)) = (described.spec.transport, &server.target) {
         server.target = Target::Sse(url.clone());
     }

@@ -99,6 +99,7 @@ impl FilePlace {
             |(name, value): (&str, Option<&OsStr>)| Some((name.into(), value?.to_str()?.into()));
         Variables {
             from_file: variables.into_iter().filter_map(known).collect(),
+            ..Variables::default()
         }
     }
 }

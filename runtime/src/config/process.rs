@@ -6,28 +6,28 @@ use std::path::{self, Path, PathBuf};
 use serde_json::Value;
 
 use super::fields::{Fault, Fields};
-use super::place::FilePlace;
-use crate::secrets::Secrets;
-use crate::server::{ServerSpec, Source, Text};
+use crate::server::{Server, Source, Text, Variables};
 
 /// `command` is the program, or the program and its first arguments, as a list or as one line.
-pub(super) fn command_line(fields: Fields<'_>, place: &FilePlace) -> Result<Vec<String>, Fault> {
+pub(super) fn command_line(
+    fields: Fields<'_>,
+    source: &Source,
+    variables: &Variables,
+) -> Result<Vec<String>, Fault> {
     if let Some((_, Value::Array(_))) = fields.find(&["command"]) {
         return Ok(fields.list(&["command"])?.unwrap_or_default());
     }
     let line = fields.text(&["command"])?;
-    let split = line.as_deref().and_then(|line| words(line.trim(), place));
+    let split = line
+        .as_deref()
+        .and_then(|line| words(line.trim(), source, variables));
     Ok(split.unwrap_or(Vec::from_iter(line)))
 }
 
 /// The words of a line, unless it may be one path with spaces in it.
-fn words(line: &str, place: &FilePlace) -> Option<Vec<String>> {
+fn words(line: &str, source: &Source, variables: &Variables) -> Option<Vec<String>> {
     let is_program = |text: &str| {
-        let program = place.source().program(text);
-        let path = place
-            .variables()
-            .expander(&Secrets::default())
-            .os_string(&program);
+        let path = variables.expand(&source.program(text));
         let on_path = env::var_os("PATH").unwrap_or_default();
         path.map(PathBuf::from).is_ok_and(|path| {
             let mut folders = env::split_paths(&on_path);
@@ -52,15 +52,16 @@ pub(super) fn describe(
     source: &Source,
     line: &[String],
     from_file: Vec<(String, String)>,
-    spec: &mut ServerSpec,
+    server: &mut Server,
 ) {
+    let (spec, variables) = (&mut server.spec, &server.variables);
     let args = spec.args.get_or_insert_default();
     args.splice(..0, line[1..].iter().map(|arg| source.text(arg)));
     spec.cwd.get_or_insert_with(|| source.path("."));
 
     let args = Vec::from_iter(args.iter().map(Text::unexpanded));
     let passed_on = listed_variables(fields).chain(container_variables(&line[0], &args));
-    let passed_on = passed_on.filter(|name| env::var_os(name).is_some());
+    let passed_on = passed_on.filter(|name| variables.value(name).is_some());
     let passed_on = passed_on.map(|name| (name.to_owned(), Text::variable(name)));
     let from_file = from_file
         .into_iter()

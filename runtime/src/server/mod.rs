@@ -113,6 +113,24 @@ impl Server {
         self
     }
 
+    /// Gives `${name}` in its declaration or config entry this value, ahead of the environment.
+    ///
+    /// If its keys never use that name, using the server is a [`Config`](crate::ErrorKind::Config)
+    /// error.
+    pub fn var(mut self, name: impl Into<String>, value: impl AsRef<OsStr>) -> Self {
+        self.variables
+            .given
+            .insert(name.into(), value.as_ref().into());
+        self
+    }
+
+    /// Adds to the variables that are not secrets, whose values errors and logs therefore show.
+    pub fn public(mut self, variables: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let names = variables.into_iter().map(Into::into);
+        self.spec.public.get_or_insert_default().extend(names);
+        self
+    }
+
     /// Adds an argument to the child's command line.
     pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
         self.args([arg])
@@ -380,7 +398,7 @@ impl Server {
     /// server's own.
     #[cfg(feature = "validate")]
     pub fn validate_arguments(mut self, validate: bool) -> Self {
-        self.options.validate_arguments = validate;
+        self.spec.validate_arguments = Some(validate);
         self
     }
 
@@ -513,7 +531,22 @@ impl Server {
     }
 
     pub(crate) fn expander<'a>(&'a self, secrets: &'a Secrets) -> Expander<'a> {
-        self.variables.expander(secrets)
+        Expander {
+            spec: &self.spec,
+            variables: &self.variables,
+            secrets,
+        }
+    }
+
+    /// Its address for a message, with the values of public variables.
+    #[cfg(feature = "http")]
+    pub(crate) fn shown_address(&self) -> String {
+        match &self.target {
+            Target::Http(url) | Target::Sse(url) => {
+                without_secret_parts(&self.expander(&Secrets::default()).shown(url))
+            }
+            other => other.address(),
+        }
     }
 
     /// Notes the secrets that connecting will find, for a request that ends before then.

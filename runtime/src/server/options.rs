@@ -103,7 +103,6 @@ pub(crate) struct Options {
     pub(crate) recording: Recording,
     /// Runs after the last interceptor. A connection makes it from `recording`.
     pub(crate) recorder: Option<Interceptor>,
-    pub(crate) validate_arguments: bool,
     pub(crate) expected: Option<Expected>,
     #[cfg(feature = "http")]
     pub(crate) http_client: Option<CustomClient>,

@@ -78,7 +78,7 @@ async fn run_from(
     let state = CallState::new(plan.handle, plan.options, started)?;
     let (options, request) = (&state.server.options, &mut plan.request);
     let has_interceptors = options.interceptors().next().is_some();
-    if has_interceptors || options.intent.is_some() || options.validate_arguments {
+    if has_interceptors || options.intent.is_some() || state.server.spec.validate_arguments() {
         // These read the arguments as a map, which is made without a copy only here.
         request.arguments_mut();
     }

@@ -54,7 +54,7 @@ pub(crate) async fn open_session(handle: &PoolHandle) -> Result<Arc<Session>, Er
 
 /// Checks the arguments, if that was asked for. Returns whether only the server has the schema.
 fn validate_by_manifest(state: &CallState, request: &Request) -> Result<bool, Error> {
-    let is_wanted = state.server.options.validate_arguments && request.is_tool_call();
+    let is_wanted = state.server.spec.validate_arguments() && request.is_tool_call();
     #[cfg(feature = "validate")]
     if is_wanted && let Some(validator) = state.handle.pool.validator(request.name()) {
         return validator.check_object(request.arguments()).map(|()| false);

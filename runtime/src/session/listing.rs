@@ -164,7 +164,7 @@ fn describe(session: &Session, tool: &Tool) -> ListedTool {
         needs_task: session.greeting.has_legacy_tasks()
             && execution.is_some_and(|execution| execution["taskSupport"] == "required"),
         #[cfg(feature = "validate")]
-        validator: (session.identity.options().validate_arguments)
+        validator: (session.identity.spec().validate_arguments())
             .then(|| crate::ArgumentValidator::new(tool)),
     }
 }

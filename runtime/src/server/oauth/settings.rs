@@ -40,9 +40,7 @@ pub struct OAuth {
 #[derive(Clone, Default)]
 pub(crate) struct LoginOptions {
     pub(crate) store: Option<Arc<dyn TokenStore>>,
-    pub(crate) interactive: Option<bool>,
     pub(crate) browser: Option<Browser>,
-    pub(crate) login_timeout: Option<Duration>,
     /// Gives the workload's JWT or the user's ID token, whichever the grant needs.
     pub(crate) identity: Option<IdentityCallback>,
 }
@@ -161,7 +159,7 @@ impl OAuth {
     /// Default: only if standard input and standard error are terminals, or the program has a
     /// [`browser`](Self::browser) step of its own.
     pub fn interactive(mut self, interactive: bool) -> Self {
-        self.options.interactive = Some(interactive);
+        self.spec.interactive = Some(interactive);
         self
     }
 
@@ -181,7 +179,7 @@ impl OAuth {
 
     /// How long a person has to log in. A call's own deadline waits meanwhile. Default: 5 minutes.
     pub fn login_timeout(mut self, timeout: Duration) -> Self {
-        self.options.login_timeout = Some(timeout);
+        self.spec.login_timeout = Some(timeout);
         self
     }
 
@@ -197,9 +195,7 @@ impl LoginOptions {
     /// Takes whatever `over` sets.
     pub(crate) fn overlay(&mut self, over: Self) {
         self.store = over.store.or(self.store.take());
-        self.interactive = over.interactive.or(self.interactive);
         self.browser = over.browser.or(self.browser.take());
-        self.login_timeout = over.login_timeout.or(self.login_timeout);
         self.identity = over.identity.or(self.identity.take());
     }
 }
@@ -230,7 +226,7 @@ impl fmt::Debug for OAuth {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("OAuth")
             .field("scopes", &self.spec.scopes.as_ref().map(Text::unexpanded))
-            .field("interactive", &self.options.interactive)
+            .field("interactive", &self.spec.interactive)
             .finish_non_exhaustive()
     }
 }

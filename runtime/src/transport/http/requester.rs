@@ -35,7 +35,7 @@ impl Requester {
         let server = context.server();
         let url = server.expander(&context.secrets).string(url)?;
         let uri = parse_address(&url, context).map_err(|cause| {
-            let message = format!("the address `{}` {cause}", server.target.address());
+            let message = format!("the address `{}` {cause}", server.shown_address());
             Error::new(ErrorKind::Config, message)
         })?;
         let spec = &server.spec;
@@ -137,7 +137,7 @@ impl Requester {
         let response = self.client.send(request).await;
         response.map_err(|mut error| {
             if error.kind() == ErrorKind::Connect {
-                let address = self.context.server().target.address();
+                let address = self.context.server().shown_address();
                 error = error.context(format_args!("cannot connect to {address}"));
             }
             error.masked(&self.context.secrets)
@@ -165,7 +165,12 @@ fn parse_address(url: &str, context: &TransportContext) -> Result<Uri, String> {
     if !url.username().is_empty() || url.password().is_some() {
         return Err("has a user name in it; send an `Authorization` header instead".into());
     }
-    for (_, value) in url.query_pairs() {
+    let server = context.server();
+    let is_public = |value: &str| {
+        let mut public = server.spec.public.iter().flatten();
+        public.any(|name| server.variables.value(name).is_some_and(|it| it == value))
+    };
+    for (_, value) in url.query_pairs().filter(|(_, value)| !is_public(value)) {
         context.secrets.add_suspect(&value);
     }
     Uri::try_from(url.as_str()).map_err(|error| format!("is not a URL: {error}"))
@@ -184,7 +189,7 @@ fn declared_headers(context: &TransportContext) -> Result<HeaderMap, Error> {
         let text = expander.string(value)?;
         // The last word of `Bearer …` or `Basic …` may be echoed alone.
         let last_word = text.split_whitespace().next_back().unwrap_or_default();
-        context.secrets.add_suspect(last_word);
+        expander.suspect(value, last_word);
         let value = sensitive(text.trim()).ok_or_else(|| invalid("value"))?;
         let name = HeaderName::try_from(expander.string(name)?).map_err(|_| invalid("name"))?;
         headers.insert(name, value);

@@ -32,10 +32,10 @@ impl ClientSettings {
         let (spec, expander) = (&server.spec, server.expander(secrets));
         let file = |key: &str, path: &Option<Text>| {
             let Some(path) = path else { return Ok(None) };
-            let label = match path.unexpanded() {
+            let label = match expander.shown_path(path) {
                 // A private key in place of its path must not be shown.
                 text if text.contains("-----") => format!("`{key}` (PEM text, not a path)"),
-                text => format!("`{key}` file `{text}`"),
+                text => format!("`{key}` file {text}"),
             };
             let path = PathBuf::from(expander.os_string(path)?);
             // `${CA_FILE:-}` gives an empty path where the variable is unset.

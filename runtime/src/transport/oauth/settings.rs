@@ -19,8 +19,6 @@ use crate::secrets::Secrets;
 use crate::server::oauth::{Browser, LoginOptions, TokenStore};
 use crate::server::{Expander, Server, Text};
 
-const DEFAULT_LOGIN_TIMEOUT: Duration = Duration::from_secs(5 * 60);
-
 /// What `params` cannot set, since a login's safety rests on it or it has a key of its own.
 const RESERVED_PARAMS: &[&str] = &[
     "assertion",
@@ -127,9 +125,9 @@ impl Settings {
             store_dir: (spec.store.as_ref().filter(|_| options.store.is_none()))
                 .map(Text::unexpanded),
             has_custom_store: options.store.is_some(),
-            interactive: options.interactive,
+            interactive: spec.interactive,
             browser: options.browser.clone(),
-            login_timeout: options.login_timeout.unwrap_or(DEFAULT_LOGIN_TIMEOUT),
+            login_timeout: spec.login_timeout(),
         })
     }
 

@@ -1,13 +1,14 @@
 //! A child's command line and environment.
 
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{self, Path, PathBuf};
 use std::process::Stdio;
 
 use tokio::process::Command;
 
 use crate::secrets::Secrets;
-use crate::server::{Server, Text};
+use crate::server::{Expander, Server, Text};
 use crate::{Error, ErrorKind};
 
 /// What a child inherits, in either case. `docs/reference/connections.md` has the same list.
@@ -27,9 +28,9 @@ const INHERITED_PREFIXES: &[&str] = &["LC_", "XDG_"];
 pub(super) fn build(program: &Text, server: &Server, secrets: &Secrets) -> Result<Command, Error> {
     let (spec, expander) = (&server.spec, server.expander(secrets));
     let mut env = Vec::new();
-    for (name, value) in spec.env.iter().flatten() {
-        let value = expander.os_string(value)?;
-        secrets.add_suspect(&value.to_string_lossy());
+    for (name, text) in spec.env.iter().flatten() {
+        let value = expander.os_string(text)?;
+        expander.suspect(text, &value.to_string_lossy());
         env.push((OsString::from(name), value));
     }
     let program = PathBuf::from(expander.os_string(program)?);
@@ -49,8 +50,8 @@ pub(super) fn build(program: &Text, server: &Server, secrets: &Secrets) -> Resul
         // The system would blame the program for this.
         if !Path::new(&folder).is_dir() {
             let message = format!(
-                "its working directory `{}` does not exist",
-                cwd.unexpanded()
+                "its working directory {} does not exist",
+                expander.shown_path(cwd)
             );
             return Err(Error::new(ErrorKind::Connect, message));
         }
@@ -61,6 +62,34 @@ pub(super) fn build(program: &Text, server: &Server, secrets: &Secrets) -> Resul
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     Ok(command)
+}
+
+/// Says why `command` did not start. The system gives one error for three kinds of missing file.
+pub(super) fn cannot_start(
+    program: &Text,
+    command: &Command,
+    expander: &Expander<'_>,
+    error: io::Error,
+) -> Error {
+    let (path, shown) = (
+        Path::new(command.as_std().get_program()),
+        expander.shown(program),
+    );
+    let cause = match error.kind() {
+        io::ErrorKind::NotFound if !path.is_absolute() => {
+            format!("{error}; is it installed, and on the PATH?")
+        }
+        io::ErrorKind::NotFound if path.exists() => {
+            "the interpreter that it names, as in a `#!` line, was not found".to_owned()
+        }
+        io::ErrorKind::NotFound => format!("there is no file {}", expander.shown_path(program)),
+        _ => error.to_string(),
+    };
+    Error::new(
+        ErrorKind::Connect,
+        format!("cannot start `{shown}`: {cause}"),
+    )
+    .with_source(error)
 }
 
 fn is_inherited(name: &OsStr) -> bool {

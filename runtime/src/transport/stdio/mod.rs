@@ -41,12 +41,7 @@ pub(crate) fn open(
     let server = context.server();
     let mut command = command::build(program, server, &context.secrets)?;
     let (mut child, group) = Group::spawn(&mut command).map_err(|error| {
-        let message = format!("cannot start `{}`: {error}", program.unexpanded());
-        let message = match error.kind() {
-            std::io::ErrorKind::NotFound => message + "; is it installed, and on the PATH?",
-            _ => message,
-        };
-        Error::new(ErrorKind::Connect, message).with_source(error)
+        command::cannot_start(program, &command, &server.expander(&context.secrets), error)
     })?;
     let outbox = Arc::new(Outbox::new(
         child.stdin.take(),

@@ -333,3 +333,25 @@ async fn a_file_can_say_where_to_log_in_when_the_server_does_not() {
         assert_eq!(seen.logins[0]["resource"], RESOURCE);
     }
 }
+
+#[tokio::test]
+async fn var_supplies_an_entrys_variables_and_the_path_of_its_env_file() {
+    let (server, project) = (TestServer::http(describing()), Project::new());
+    project.write("test.env", "ZONE=eu\nTEAM=from-file\n");
+    let entry = json!({
+        "url": "${URL}",
+        "envFile": "${STAGE}.env",
+        "headers": { "Zone": "${ZONE}", "Team": "${TEAM}" },
+        "env_http_headers": { "Key": "KEY" },
+    });
+    let demo = project.configure("a.json", &entry).var("URL", server.url());
+    let demo = demo
+        .var("STAGE", "test")
+        .var("TEAM", "given")
+        .var("KEY", "k");
+    let seen: Value = call_once(demo.clone()).await.unwrap().json().unwrap();
+    let headers = ["zone", "team", "key"].map(|name| &seen["headers"][name]);
+    assert_eq!(headers, ["eu", "given", "k"]);
+    let error = call_once(demo.var("STAEG", "x")).await.unwrap_err();
+    assert_says(error, "`var` was given `STAEG`");
+}

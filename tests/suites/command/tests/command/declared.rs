@@ -70,3 +70,28 @@ fn prompts_and_templates_are_synced_and_their_changes_are_drift() {
     project.run(&["sync"]).exits(0);
     assert_eq!(project.json("mcp/s.json")["prompts"][0]["name"], "dunning");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_declared_child_starts_from_its_crates_folder_wherever_the_command_is_run() {
+    use std::os::unix::fs::symlink;
+
+    let server = crate::project::stdio(Spec::new());
+    let project =
+        Project::new(r#"mcp_server!("s", command = "bin/server", args = ["stdio", "bin/spec"]);"#);
+    let run = |folder: &str, args: &[&str]| {
+        let mut command = project.command(args);
+        command.current_dir(project.path(folder));
+        crate::project::Ran::of(&mut command)
+    };
+    let folder = project.path("").canonicalize().unwrap();
+    (run("src", &["sync"]).exits(2))
+        .says(&format!("no file `bin/server` in {}", folder.display()))
+        .never_says("PATH");
+
+    project.write("bin/.keep", "");
+    symlink(server.command(), project.path("bin/server")).unwrap();
+    symlink(server.folder(), project.path("bin/spec")).unwrap();
+    run("src", &["sync"]).exits(0);
+    run("..", &["check", "--manifest-path", "app/Cargo.toml"]).exits(0);
+}

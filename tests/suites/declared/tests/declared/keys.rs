@@ -8,7 +8,7 @@ use mcp_bindgen_codegen::Declaration;
 use mcp_bindgen_manifest::spec::{OAuthSpec, ServerSpec};
 use test_servers::{Act, Spec};
 
-use crate::{fails, in_own_process, rerun, start_http};
+use crate::{fails, in_own_process, rerun, start, start_http};
 
 const MANUAL: &str = "../../../docs/reference";
 
@@ -121,4 +121,79 @@ async fn a_declared_certificate_is_read_when_connecting() {
     let (port, folder) = (server.port().to_string(), server.folder());
     let variables = [("SHOP_PORT", &*port), ("PKI", folder.to_str().unwrap())];
     rerun(a_declared_certificate_is_read_when_connecting, &variables);
+}
+
+#[tokio::test]
+async fn var_comes_before_the_environment_and_must_be_used() {
+    mcp_bindgen::mcp_server!(
+        "shop",
+        url = "http://127.0.0.1:${SHOP_PORT}/mcp",
+        headers = { "X-Home" = "${CARGO_PKG_NAME}", "X-Zone" = "${SHOP_ZONE:-eu}", "X-Key" = "${SHOP_KEY}" },
+        tools = ["drop_orders"],
+        shared = false
+    );
+    let server = start_http(Spec::new());
+    let port = server.port().to_string();
+    let declared = shop::Client::declared().var("SHOP_PORT", &port);
+    let declared = declared.var("CARGO_PKG_NAME", Path::new("${SHOP_PORT}"));
+    assert_eq!(
+        json!(declared.variables().unwrap()),
+        json!({ "CARGO_PKG_NAME": "${SHOP_PORT}", "SHOP_KEY": null, "SHOP_PORT": port, "SHOP_ZONE": "eu" })
+    );
+    let declared = declared.var("SHOP_KEY", "k");
+    let call = |server| shop::Client::new(server).drop_orders().call();
+    call(declared.clone()).await.unwrap();
+    let sent = server.received("tools/call").remove(0);
+    assert_eq!(sent.header("x-home"), Some("${SHOP_PORT}"));
+
+    let misspelt = call(declared.var("SHOP_PROT", "1")).await;
+    fails(
+        misspelt,
+        ErrorKind::Config,
+        "`SHOP_PROT`, but its keys use `CARGO_PKG_NAME`, ",
+    );
+    assert_eq!(server.runs("drop_orders"), 1);
+}
+
+#[tokio::test]
+async fn errors_show_public_variables_and_no_others() {
+    mcp_bindgen::mcp_server!(
+        "shop",
+        command = "${PROGRAM}",
+        args = ["stdio", "${SPEC}"],
+        env = { "LEDGER" = "${NOTES}/ledger.json", "KEY" = "${KEY}" },
+        cwd = "${HERE:-.}",
+        public = ["NOTES", "HERE"],
+        tools = ["drop_orders"],
+        shared = false
+    );
+    let said = "/my/notes/ledger.json is locked by plum-8841";
+    let refusal = json!({ "content": [{ "type": "text", "text": said }], "isError": true });
+    let server = start(Spec::new().on("drop_orders", [Act::result(refusal)]));
+    let spec = server.folder();
+    let declared = shop::Client::declared().var("PROGRAM", server.command());
+    let declared = (declared.var("SPEC", spec).var("NOTES", "/my/notes")).var("KEY", "plum-8841");
+    let call = |server| shop::Client::new(server).drop_orders().call();
+    let shown = "/my/notes/ledger.json is locked by ${KEY}";
+    fails(call(declared.clone()).await, ErrorKind::Tool, shown);
+    fails(
+        call(declared.clone().public(["KEY"])).await,
+        ErrorKind::Tool,
+        said,
+    );
+
+    let here = env::current_dir().unwrap();
+    let lost = call(declared.clone().var("HERE", "gone")).await;
+    fails(
+        lost,
+        ErrorKind::Connect,
+        &format!("`gone` in {} does not", here.display()),
+    );
+    let lost = call(declared.var("PROGRAM", "bin/gone")).await;
+    let error = fails(
+        lost,
+        ErrorKind::Connect,
+        &format!("`${{PROGRAM}}` in {}", here.display()),
+    );
+    assert!(!error.to_string().contains("PATH"), "{error}");
 }
