@@ -1,8 +1,9 @@
 //! A tool's result as a typed call would see it, for types that are known only at run time.
 
 use mcp_bindgen::__private::dynamic::{self, Scalar, Shape};
-use mcp_bindgen::{Content, Reply};
+use mcp_bindgen::{Content, Manifest, Reply, Tool};
 use mcp_bindgen_codegen::{Leaf, OutputForm, OutputType};
+use mcp_bindgen_manifest::text::{Reading, Results};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -13,9 +14,18 @@ use crate::terminal::Terminal;
 pub(crate) struct Output {
     model: OutputType,
     shape: Shape,
+    reading: Option<Reading>,
 }
 
 impl Output {
+    /// `None` for a tool that has no type.
+    pub(crate) fn of(manifest: &Manifest, tool: &Tool, results: &Results) -> Option<Self> {
+        let reading = results.reading(tool.name());
+        let output = Self::new(&*manifest.result_schema(tool, reading)?);
+        let reading = reading.cloned();
+        Some(Self { reading, ..output })
+    }
+
     pub(crate) fn new(schema: &Value) -> Self {
         let model = OutputType::new(schema);
         let scalar = |leaf| match leaf {
@@ -32,7 +42,11 @@ impl Output {
                 Shape::Struct(Vec::from_iter(fields).leak())
             }
         };
-        Self { model, shape }
+        Self {
+            model,
+            shape,
+            reading: None,
+        }
     }
 
     /// The JSON text that a typed call would decode, or the message of its `Decode` error.
@@ -45,21 +59,43 @@ impl Output {
                 misfits => Err(misfits.join("; ")),
             }
         };
-        dynamic::find_output(reply, self.shape, self.model.is_wrapped(), &fits)
+        let Some(reading) = &self.reading else {
+            return dynamic::find_output(reply, self.shape, self.model.is_wrapped(), &fits);
+        };
+        let json = dynamic::read(reply, reading)?;
+        if !reading.has_template() {
+            fits(&json)
+                .map_err(|cause| format!("the list does not fit the output type {cause}"))?;
+        }
+        Ok(json)
     }
+}
+
+/// What is known of a tool's output schema.
+#[derive(Clone, Copy)]
+pub(crate) enum Schema<'a> {
+    Given(&'a Value),
+    Absent,
+    /// The tool is in no manifest, and the server was not asked.
+    Unknown,
 }
 
 /// Prints what a typed call would give, with every key and digit as the server sent it.
 ///
 /// Blocks that say more than that are printed too: on stderr if stdout must hold one value.
-pub(crate) fn print(reply: &Reply, schema: Option<&Value>, json: bool, terminal: Terminal) {
+pub(crate) fn print(reply: &Reply, schema: Schema<'_>, json: bool, terminal: Terminal) {
+    let may_declare_a_box = !matches!(schema, Schema::Absent);
+    let schema = match schema {
+        Schema::Given(schema) => Some(schema),
+        Schema::Absent | Schema::Unknown => None,
+    };
     let typed = schema.and_then(|schema| {
         let output = Output::new(schema).find(reply);
         let warn = |cause| terminal.warn(format!("a typed call would fail: {cause}"));
         output.map_err(warn).ok()
     });
     let is_one_value = json || typed.is_some();
-    let Some(output) = typed.or_else(|| untyped(reply, json)) else {
+    let Some(output) = typed.or_else(|| untyped(reply, json, may_declare_a_box)) else {
         if !reply.content().is_empty() {
             terminal.text(&reply.to_string());
         }
@@ -110,7 +146,7 @@ fn other_blocks(reply: &Reply) -> impl Iterator<Item = &Content> {
 }
 
 /// With no type, text is shown as it is, unless the reader wants JSON.
-fn untyped(reply: &Reply, wants_json: bool) -> Option<String> {
+fn untyped(reply: &Reply, wants_json: bool, may_declare_a_box: bool) -> Option<String> {
     #[derive(Deserialize, Default)]
     struct Parts<'a> {
         #[serde(borrow, rename = "structuredContent")]
@@ -132,5 +168,5 @@ fn untyped(reply: &Reply, wants_json: bool) -> Option<String> {
         Some(content) => text(content),
         None => Value::from(reply.text()).to_string(),
     };
-    Some(dynamic::described(reply).unwrap_or_else(whole))
+    Some(dynamic::described(reply, may_declare_a_box).unwrap_or_else(whole))
 }

@@ -85,6 +85,16 @@ impl<'a> Update<'a> {
         if let (Ok(old), false) = (&self.old, terminal.quiet) {
             Report::for_entry(self.entry, old, &self.new).print(self.entry.name(), terminal);
         }
+        // `select` reports these for a declaration.
+        let configured = (!self.entry.is_declared()).then(|| self.entry.declaration().results());
+        for tool in configured.iter().flat_map(|it| it.tools.keys()) {
+            if self.new.tool(tool).is_none() {
+                let place = self.entry.site().place();
+                terminal.warn(format!(
+                    "{place}: `results` names {tool:?}, which is no tool"
+                ));
+            }
+        }
         for site in self.entry.sites() {
             for error in site
                 .declaration

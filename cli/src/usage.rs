@@ -1,7 +1,8 @@
 //! A tool in words: its arguments as someone at a shell gives them, its hints and its result.
 
-use mcp_bindgen_manifest::Tool;
 use mcp_bindgen_manifest::schema::{arms, simplify, simplify_output};
+use mcp_bindgen_manifest::text::Results;
+use mcp_bindgen_manifest::{Manifest, Tool};
 use serde_json::Value;
 
 use crate::terminal::one_line;
@@ -82,6 +83,12 @@ pub(crate) fn kind(schema: &Value) -> String {
     }
     kinds.dedup();
     kinds.join(" or ")
+}
+
+/// The [`outline`] of a tool's result, if it has a type.
+pub(crate) fn result(manifest: &Manifest, tool: &Tool, results: &Results) -> Option<String> {
+    let schema = manifest.result_schema(tool, results.reading(tool.name()))?;
+    Some(outline(&schema))
 }
 
 /// An output schema on one line, such as `[{ id: integer, note?: string | null }]`.

@@ -22,7 +22,8 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub(crate) fn new(bound: BoundTool<'a>, manifest: &Manifest, options: &TypeOptions) -> Self {
         // A result type of the user's own takes the place of the generated one.
-        let output = manifest.output_schema(bound.tool);
+        let output = manifest.result_schema(bound.tool, bound.reading.as_ref());
+        let output = output.as_deref();
         let generated = output.filter(|_| bound.result.is_none());
         let model = Model::new(bound.tool.input_schema(), generated, options);
         let wrapped = match &model.output {

@@ -1,6 +1,7 @@
 //! Which tools of a manifest a declaration binds, and under which names.
 
 use mcp_bindgen_manifest::spec::nearest;
+use mcp_bindgen_manifest::text::Reading;
 use mcp_bindgen_manifest::{Manifest, Tool};
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
@@ -22,6 +23,8 @@ pub struct BoundTool<'a> {
     pub(crate) result: Option<TokenStream>,
     /// The path after `with`, which gives that type.
     pub(crate) parser: Option<TokenStream>,
+    /// What `results` says of its text.
+    pub(crate) reading: Option<Reading>,
 }
 
 impl<'a> BoundTool<'a> {
@@ -78,6 +81,7 @@ impl Declaration {
                 ident: names::ident(&name),
                 result: typed.and_then(|entry| entry.result.clone()),
                 parser: typed.and_then(|entry| entry.parser.clone()),
+                reading: self.results.reading(tool.name()).cloned(),
             }
         };
         Ok(tools.into_iter().zip(names).map(bind).collect())
@@ -120,6 +124,11 @@ impl Declaration {
             let message = "the server marks none of its tools as read-only; \
                 remove `read_only`, and list the tools that you trust in `tools = [...]`";
             report.add(span, message);
+        }
+        for (name, span) in &self.result_names {
+            if manifest.tool(name).is_none() {
+                report.add(*span, self.no_match(name, manifest));
+            }
         }
         for (index, entry) in entries.iter().enumerate() {
             let (pattern, earlier) = (&entry.pattern, &entries[..index]);

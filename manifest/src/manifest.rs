@@ -1,8 +1,11 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::schema::{arms, simplify_output};
+use crate::text::Reading;
 use crate::{Prompt, ResourceTemplate, Tool};
 
 /// Who a server says that it is.
@@ -122,5 +125,27 @@ impl Manifest {
         learned
             .filter(|learned| tool.is_refined_by(learned))
             .or(tool.output_schema())
+    }
+
+    /// The same, unless `reading` says how the tool's text is read.
+    #[doc(hidden)]
+    pub fn result_schema<'a>(
+        &'a self,
+        tool: &'a Tool,
+        reading: Option<&Reading>,
+    ) -> Option<Cow<'a, Value>> {
+        let known = self.output_schema(tool);
+        let Some(reading) = reading else {
+            return known.map(Cow::Borrowed);
+        };
+        // Where `empty` stands alone, the manifest may know the items of the other replies.
+        let known = known.filter(|_| !reading.has_template());
+        let known = known.map(simplify_output).unwrap_or_default();
+        let list = arms(&known).iter().find(|arm| arm["type"] == "array");
+        let output = list.cloned().unwrap_or_else(|| reading.schema());
+        // In a box, a record whose only slot is `result` is not taken for one.
+        let boxed =
+            json!({ "properties": { "result": output }, "required": ["result"], "type": "object" });
+        Some(Cow::Owned(boxed))
     }
 }

@@ -119,6 +119,7 @@ pub mod __private {
     pub use crate::call::ToolSpec;
     pub use crate::connection::Shared;
     pub use crate::reply::{dynamic, from_value};
+    pub use crate::server::{DeclaredResults, declared_results};
     pub use crate::typed::private::*;
     pub use {serde, serde_json};
 }

@@ -20,7 +20,11 @@ impl ToolResult {
         outcome: Result<Reply, Error>,
         max_bytes: usize,
     ) -> Self {
-        let text = outcome.as_ref().map_or_else(failure_text, reply_text);
+        let (text, outcome) = match outcome.map(|reply| (reply.templated_json(), reply)) {
+            Ok((Some(Ok(json)), reply)) => (record_text(json, &reply), Ok(reply)),
+            Ok((None, reply)) => (reply_text(&reply), Ok(reply)),
+            Ok((Some(Err(error)), _)) | Err(error) => (failure_text(&error), Err(error)),
+        };
         Self {
             name: name.into(),
             arguments,
@@ -53,6 +57,12 @@ impl ToolResult {
     pub fn outcome(&self) -> Result<&Reply, &Error> {
         self.outcome.as_ref()
     }
+}
+
+/// What a template read, and the blocks that it does not read.
+fn record_text(json: String, reply: &Reply) -> String {
+    let others = reply.content().iter().filter(|it| it.as_text().is_none());
+    others.fold(json, |text, block| format!("{text}\n{block}"))
 }
 
 /// The blocks usually repeat the structured result, but some servers put only a summary there.
@@ -105,6 +115,12 @@ fn failure_text(error: &Error) -> String {
         let said = error.reply().map(Reply::to_string);
         let said = said.filter(|text| !text.trim().is_empty());
         return format!("Error: {}", said.as_deref().unwrap_or(error.message()));
+    }
+    if let Some(reply) = error.reply() {
+        return format!(
+            "Error: {}\nThe tool ran, and said:\n{reply}",
+            error.message()
+        );
     }
     let advice = if error.needs_login() {
         "The user has to log in first."

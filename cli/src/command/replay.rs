@@ -97,7 +97,7 @@ impl Replay {
         stored: &Manifest,
         live: &Manifest,
     ) -> Replayed {
-        let mut replayed = Replayed::default();
+        let (mut replayed, results) = (Replayed::default(), connection.server().text_results());
         for (name, calls) in &self.tools {
             let mut tool = ToolReplayed {
                 name: name.clone(),
@@ -114,7 +114,7 @@ impl Replay {
                     "they failed when they were recorded"
                 }
                 (Some(old), _) => {
-                    let output = stored.output_schema(old).map(Output::new);
+                    let output = Output::of(stored, old, &results);
                     let masked = (calls.masked, "a secret is masked in their arguments");
                     tool.skipped = (calls.masked > 0).then_some(masked);
                     replayed.error = tool.replay(calls, output, connection).await.err();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use mcp_bindgen_codegen::Declaration;
+use mcp_bindgen_manifest::text::Results;
 
 use super::plan::{Plan, entries_of};
 use crate::error::{Error, Result};
@@ -33,6 +34,8 @@ pub(super) struct Placed<'a> {
     pub(super) entry: &'a Entry,
     /// The entry's, with the runtime path and the module name that the files use.
     pub(super) declaration: Declaration,
+    /// How the calls that its skill teaches read a tool's text.
+    pub(super) results: Results,
     pub(super) bindings: Option<PathBuf>,
     pub(super) skill: Option<PathBuf>,
     /// Whether the skill is an earlier entry's, for the same server in another crate.
@@ -104,6 +107,10 @@ impl<'a> Layout<'a> {
                     .then(|| folder.join(file_name(&bare(&declaration)))),
                 skill: options.skill.then(|| skills.join(skill + "-server")),
                 shares_skill: servers.iter().any(|earlier| earlier.entry.name() == name),
+                results: match options.shell_skills {
+                    true => entry.results(options),
+                    false => declaration.results().clone(),
+                },
                 declaration,
             });
         }

@@ -64,7 +64,7 @@ fn skill(server: &Placed<'_>, folder: &Path, is_for_shell: bool) -> String {
 2. Give each argument as `key=value`. Repeat a key for a list, write `key.field=value` for a field of an
    object, and `key:=JSON` for anything else.
 3. Read the result on stdout. Images and other binary results are saved to files, whose paths are printed.
-   The exit status is 1 if the tool reports a failure, and 2 if the call could not be made.",
+   The exit status is 1 if the tool failed or its text did not fit, and 2 if the call could not be made.",
             " --shell-skills",
         ),
         false => (
@@ -122,6 +122,9 @@ fn rust_tools(server: &Placed<'_>, folder: &Path, manifest: &Manifest) -> syn::R
         let ToolGuide { path, output, .. } = &guide;
         text += &heading(tool);
         _ = writeln!(text, "- Rust: {}\n- Result: {}", code(path), code(output));
+        if let Some(shape) = usage::result(manifest, tool, &server.results) {
+            _ = writeln!(text, "- Shape: {}", code(&shape));
+        }
         let rows = guide.arguments.iter().map(|it| {
             let description = it.description.as_deref().unwrap_or_default();
             let cells = [&it.name, &it.setter, &it.rust_type];
@@ -137,6 +140,9 @@ fn shell_tools(server: &Placed<'_>, flags: &[String], manifest: &Manifest) -> St
     let mut text = instructions(manifest);
     for tool in manifest.tools() {
         text += &heading(tool);
+        if let Some(shape) = usage::result(manifest, tool, &server.results) {
+            _ = writeln!(text, "- Result: {}", code(&shape));
+        }
         let schema = usage::schema(tool);
         let rows = usage::arguments(&schema).into_iter();
         let rows = rows.map(|it| row(&[&it.key, &it.kind], it.is_required, &it.description));

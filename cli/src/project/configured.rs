@@ -75,8 +75,9 @@ impl Project {
             false => literal(&file.path().to_string_lossy()),
         });
         for server in file.servers().iter().filter(|server| server.is_enabled()) {
+            let declaration = Declaration::configured(server.name(), key.as_deref());
             let entry = Entry::new(Site {
-                declaration: Declaration::configured(server.name(), key.as_deref()),
+                declaration: declaration.with_results(server.text_results()),
                 crate_dir: crate_dir.into(),
                 location: None,
                 listed_in: Some(file.path().into()),

@@ -8,6 +8,7 @@ use mcp_bindgen::__private::DeclaredServer;
 use mcp_bindgen::{ConfigFile, Server};
 use mcp_bindgen_codegen::Declaration;
 use mcp_bindgen_manifest::spec::{ServerSpec, Text};
+use mcp_bindgen_manifest::text::Results;
 use mcp_bindgen_manifest::{Manifest, ManifestError};
 
 use super::paths::normalised;
@@ -153,6 +154,12 @@ impl Entry {
             _ => format!("mend it, or delete it and run `{}`", self.sync_command()),
         };
         Error::new(format!("{}: {error}; {remedy}", shown(&self.manifest_path)))
+    }
+
+    /// The keys `results` and `fails`: the declaration's, over the config entry's.
+    pub(crate) fn results(&self, options: &Options) -> Results {
+        let declared = |_| self.declaration().results().clone();
+        (self.server(options)).map_or_else(declared, |server| server.text_results())
     }
 
     /// The server to connect to, as the command line adjusts it.

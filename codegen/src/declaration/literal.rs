@@ -75,6 +75,12 @@ impl Literal {
         self.json = members.into();
     }
 
+    /// The names in a table, in order, each with its span.
+    pub(super) fn names(&self) -> Vec<(String, Span)> {
+        let names = self.json.as_object().into_iter().flat_map(Map::keys);
+        names.map(|it| (it.clone(), self.parts[it].0)).collect()
+    }
+
     pub(super) fn span_of(&self, fault: &Fault) -> Span {
         let (mut name, mut value) = (self.span, self);
         for step in &fault.path {

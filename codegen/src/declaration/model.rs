@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mcp_bindgen_manifest::spec::{ServerSpec, Source};
+use mcp_bindgen_manifest::text::Results;
 use mcp_bindgen_manifest::{Patterns, file_stem};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -20,6 +21,10 @@ pub struct Declaration {
     pub(crate) name_span: Span,
     /// The keys about the server, with their values as they were written. All have been checked.
     pub(crate) server_keys: Map<String, Value>,
+    /// The keys `results` and `fails`, which shape the generated code too.
+    pub(crate) results: Results,
+    /// Where each tool is named under `results`.
+    pub(crate) result_names: Vec<(String, Span)>,
     pub(crate) manifest: Option<(String, Span)>,
     pub(crate) tools: Option<Vec<ToolEntry>>,
     /// Where `read_only = true` stands.
@@ -82,6 +87,8 @@ impl Declaration {
             name: name.value(),
             name_span: name.span(),
             server_keys: Map::new(),
+            results: Results::default(),
+            result_names: Vec::new(),
             manifest: None,
             tools: None,
             read_only: None,
@@ -100,6 +107,20 @@ impl Declaration {
             .parse_str(path)?
             .into_token_stream();
         Ok(self)
+    }
+
+    /// Sets the keys `results` and `fails`, for a server that is only in a config file.
+    #[doc(hidden)]
+    pub fn with_results(mut self, results: Results) -> Self {
+        let keys = results.to_json().as_object().cloned();
+        self.server_keys.extend(keys.unwrap_or_default());
+        Self { results, ..self }
+    }
+
+    /// Its keys `results` and `fails`.
+    #[doc(hidden)]
+    pub fn results(&self) -> &Results {
+        &self.results
     }
 
     /// Names the module after `name`, in snake case, and not after the server.

@@ -28,19 +28,24 @@ pub(crate) fn declaration(tokens: TokenStream) -> Result<Declaration, Refusal> {
     let names = ServerSpec::KEYS.iter().map(|key| key.name);
     let names = Vec::from_iter(names.chain(bindings::KEYS.iter().map(|(name, _)| *name)));
     let entries = values::entries(rest, &names, &mut report);
+    let mut spec = ServerSpec::default();
     for entry in &entries {
         if let Some((_, set)) = bindings::KEYS.iter().find(|(name, _)| *name == entry.name) {
             set(&mut declaration, entry).unwrap_or_else(|error| report.push(error));
         } else if let Some(key) = server_key(entry) {
             let value = Literal::parse(entry.tokens.clone(), entry.key.span(), &mut report);
             let source = Source::declaration();
-            let outcome = key.read(&mut ServerSpec::default(), key.name, &value.json, &source);
+            let outcome = key.read(&mut spec, key.name, &value.json, &source);
             for fault in outcome.err().into_iter().flatten() {
                 report.add(value.span_of(&fault), fault);
+            }
+            if key.name == "results" {
+                declaration.result_names = value.names();
             }
             declaration.server_keys.insert(key.name.into(), value.json);
         }
     }
+    declaration.results = spec.text_results();
     check_combination(&entries, &mut report);
     match report.finish() {
         Ok(()) => Ok(declaration),

@@ -17,6 +17,7 @@ pub(super) fn client(
     let name = declaration.name();
     let address = address_fields(declaration);
     let shared = declaration.shared.then(shared);
+    let results = (!declaration.results.is_empty()).then(|| results(declaration));
     quote! {
         /// The server's tools as methods, on one connection. Clones share it.
         #[derive(Clone, Debug)]
@@ -51,6 +52,7 @@ pub(super) fn client(
         }
 
         #shared
+        #results
 
         impl __rt::Bindings for Client {
             const NAME: &'static ::std::primitive::str = #name;
@@ -101,12 +103,26 @@ fn shared() -> TokenStream {
     }
 }
 
+/// `results` and `fails` go with each typed call, since a client may be given any `Server`.
+fn results(declaration: &Declaration) -> TokenStream {
+    let keys = declaration.server_keys.iter();
+    let keys = keys.filter(|(key, _)| matches!(key.as_str(), "results" | "fails"));
+    let setters = keys.map(setter);
+    quote! {
+        static __RESULTS: __rt::DeclaredResults = __rt::DeclaredResults::new(|| {
+            __rt::declared_results(__rt::SpecBuilder::default() #(#setters)*)
+        });
+    }
+}
+
+fn setter((key, value): (&String, &Value)) -> TokenStream {
+    let (key, value) = (format_ident!("{key}"), json(value));
+    quote!(.#key(#value))
+}
+
 /// The fields of `DeclaredServer` that say how to reach the server.
 fn address_fields(declaration: &Declaration) -> TokenStream {
-    let setters = declaration.server_keys.iter().map(|(key, value)| {
-        let (key, value) = (format_ident!("{key}"), json(value));
-        quote!(.#key(#value))
-    });
+    let setters = declaration.server_keys.iter().map(setter);
     // Only the search for a config file needs it, so other programs hold no path of their source.
     let lookup = if declaration.no_config() {
         quote!(no_config: true,)

@@ -57,7 +57,7 @@ pub(crate) fn server(
     let imports = formats::import(&options);
     for (place, plan) in plans.iter().enumerate() {
         let types = types::aliases(&unified, &types_module, place, plan);
-        let (method, function) = tool::starters(plan);
+        let (method, function) = tool::starters(plan, !declaration.results.is_empty());
         methods.push(method);
         items.extend(declaration.shared.then_some(function));
         items.push(tool::module(

@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::schema::Side;
 
 /// The method on `Client`, and the free function that calls it on the shared one.
-pub(super) fn starters(plan: &Plan) -> (TokenStream, TokenStream) {
+pub(super) fn starters(plan: &Plan, has_results: bool) -> (TokenStream, TokenStream) {
     let (name, state) = (
         &plan.bound.ident,
         builder::fresh_state(&plan.model.arguments),
@@ -25,11 +25,11 @@ pub(super) fn starters(plan: &Plan) -> (TokenStream, TokenStream) {
     let headers = tool
         .has_header_arguments()
         .then(|| quote!(.header_arguments()));
-    let wrapped = plan.wrapped.then(|| quote!(.wrapped_result()));
+    let output = output_setters(plan, has_results);
     let method = quote! {
         #docs
         pub fn #name(&self) -> #name::Builder #state {
-            #name::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire) #hints #headers #wrapped))
+            #name::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire) #hints #headers #output))
         }
     };
     let function = quote! {
@@ -39,6 +39,14 @@ pub(super) fn starters(plan: &Plan) -> (TokenStream, TokenStream) {
         }
     };
     (method, function)
+}
+
+/// What the runtime needs to find the output in a result.
+fn output_setters(plan: &Plan, has_results: bool) -> TokenStream {
+    let wrapped = plan.wrapped.then(|| quote!(.wrapped_result()));
+    let own = plan.bound.result.as_ref().map(|_| quote!(.own_type()));
+    let results = has_results.then(|| quote!(.results(&__RESULTS)));
+    quote!(#wrapped #own #results)
 }
 
 fn hints_setter(tool: &Tool) -> Option<TokenStream> {

@@ -1,6 +1,6 @@
 //! The readers of values, one for each way in which a value is written.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::checks::{self, Check};
 use super::choices::Choice;
 use super::template::Text;
-use super::written::{Faults, Reader, Written, all};
+use super::written::{Fault, Faults, Reader, Written, all};
+use crate::text::{Entry, EntryError, Fails};
 
 fn string(written: &Written<'_>) -> Result<String, Faults> {
     let expected = match written.source.is_file() {
@@ -168,6 +169,37 @@ pub(super) fn variables(written: &Written<'_>) -> Result<Vec<(String, Text)>, Fa
 
 pub(super) fn parameters(written: &Written<'_>) -> Result<Vec<(String, Text)>, Faults> {
     pairs(written, checks::parameter_name, str::to_owned)
+}
+
+pub(super) fn patterns(written: &Written<'_>) -> Result<Fails, Faults> {
+    let patterns = Fails::from_json(written.json);
+    patterns.map_err(|_| written.takes(r#"a list of patterns, as in `["Error: *"]`"#))
+}
+
+/// The entry of each tool under `results`.
+pub(super) fn entries(written: &Written<'_>) -> Result<BTreeMap<String, Entry>, Faults> {
+    let members = written.members("a table with an entry for each tool")?;
+    let entries = members.into_iter().map(|(tool, entry)| {
+        let fault = |error: EntryError| {
+            let mut path = Vec::from_iter([tool.to_owned()].into_iter().chain(error.key.clone()));
+            // A file has no spans to point with.
+            let message = match written.source.is_file() {
+                true => format!("in `results.{}`: {error}", path.join(".")),
+                false => error.to_string(),
+            };
+            path.extend(error.index.map(|index| index.to_string()));
+            Fault {
+                path,
+                is_in_name: error.key.is_some() && error.index.is_none(),
+                message,
+            }
+        };
+        match Entry::from_json(entry.json) {
+            Ok(entry) => Ok((tool.to_owned(), entry)),
+            Err(errors) => Err(errors.into_iter().map(fault).collect()),
+        }
+    });
+    all(entries).map(BTreeMap::from_iter)
 }
 
 /// Two names are the same if `fold` makes them equal.

@@ -4,17 +4,18 @@
 //! It becomes a key of the macro and of config files, a field of the spec, and a row of
 //! `docs/reference/declaration.md`, which `UPDATE_DOCS=1 cargo test --test declared` rewrites.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::choices::{Auth, Capability, Era, Grant, Transport, Verify};
 use super::forms::{
-    any_text, choice, count, duration, flag, flag_or_text, headers, list, number, one_of,
-    parameters, path, port, program, proxy, text, url, variable, variables, words,
+    any_text, choice, count, duration, entries, flag, flag_or_text, headers, list, number, one_of,
+    parameters, path, patterns, port, program, proxy, text, url, variable, variables, words,
 };
 use super::setting::Setting;
 use super::table::{keys, section};
 use super::template::Text;
+use crate::text::{Entry, Fails, Results};
 
 keys! {
     /// Where a server is, and how to treat it. A field is `None` until something sets it.
@@ -62,6 +63,11 @@ keys! {
 
         /// The [variables](#variables) that are not secrets
         public: Vec<String> = |it| list(it, variable), Any, r#"["NOTES"]"#;
+        /// [Templates](text.md) that turn a tool's text into fields
+        results: BTreeMap<String, Entry> = entries, Any, r#"{ "add" = { text = "Sum: {sum:i64}" } }"#;
+        /// Texts that are [failures](text.md#failures)
+        fails: Fails = patterns, Any, r#"["Error: *"]"#;
+
         /// The deadline of a call
         timeout: Duration = duration, Any, r#""30s""#, default Duration::from_secs(60);
         /// The time to start and answer
@@ -101,6 +107,14 @@ impl ServerSpec {
     /// Whether it says where the server is, without a config file.
     pub fn has_address(&self) -> bool {
         self.url.is_some() || self.command.is_some()
+    }
+
+    /// Its keys `results` and `fails`.
+    pub fn text_results(&self) -> Results {
+        Results {
+            fails: self.fails.clone(),
+            tools: self.results.clone().unwrap_or_default(),
+        }
     }
 
     /// The name of each variable that its keys use.

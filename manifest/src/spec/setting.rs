@@ -1,9 +1,11 @@
 //! What the type of a key's value must be able to do.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::choices::{Auth, Capability, Era, Grant, Transport, Verify};
 use super::template::Text;
+use crate::text::{Entry, Fails};
 
 /// The value of a key.
 pub trait Setting: Sized {
@@ -23,6 +25,7 @@ impl Setting for String {}
 impl Setting for Duration {}
 impl Setting for Auth {}
 impl Setting for Era {}
+impl Setting for Fails {}
 impl Setting for Grant {}
 impl Setting for Transport {}
 impl Setting for Verify {}
@@ -57,6 +60,13 @@ impl<Name: Setting> Setting for Vec<(Name, Text)> {
             name.texts(found);
             found.push(value);
         }
+    }
+}
+
+/// The stronger source wins for each tool that it names.
+impl Setting for BTreeMap<String, Entry> {
+    fn overlay(&mut self, over: Self) {
+        self.extend(over);
     }
 }
 

@@ -1,6 +1,7 @@
 //! One tool's entry under `results`.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
@@ -11,7 +12,7 @@ use super::template::Template;
 /// How one tool's text is read, and which of its texts are failures.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Entry {
-    reading: Option<Reading>,
+    reading: Option<Arc<Reading>>,
     fails: Option<Fails>,
 }
 
@@ -81,7 +82,7 @@ impl Entry {
                 errors.push(mistake(message.into()));
             }
         }
-        let reading = Some(reading).filter(|it| *it != Reading::default());
+        let reading = (reading != Reading::default()).then(|| reading.into());
         match errors.is_empty() {
             true => Ok(Self { reading, fails }),
             false => Err(errors),
@@ -113,7 +114,12 @@ impl Entry {
 
     /// How the text is read, unless the entry has only `fails`.
     pub fn reading(&self) -> Option<&Reading> {
-        self.reading.as_ref()
+        self.reading.as_deref()
+    }
+
+    /// The same, for a reply to keep.
+    pub fn shared_reading(&self) -> Option<Arc<Reading>> {
+        self.reading.clone()
     }
 
     /// The tool's own patterns, which replace the server's.

@@ -18,36 +18,6 @@ pub struct Results {
 }
 
 impl Results {
-    /// Reads the keys `results` and `fails` of a server's entry, and ignores the others.
-    ///
-    /// # Errors
-    ///
-    /// Every mistake in them, each with its tool and key.
-    pub fn from_json(server: &Value) -> Result<Self, String> {
-        let (mut results, mut errors) = (Self::default(), Vec::new());
-        if !server["fails"].is_null() {
-            let fails = Fails::from_json(&server["fails"]);
-            results.fails = fails.map_err(|error| errors.push(error)).ok();
-        }
-        let tools = &server["results"];
-        if !tools.is_null() && !tools.is_object() {
-            errors.push("`results` takes a table with an entry for each tool".into());
-        }
-        for (tool, entry) in tools.as_object().into_iter().flatten() {
-            match Entry::from_json(entry) {
-                Ok(entry) => drop(results.tools.insert(tool.clone(), entry)),
-                Err(mistakes) => errors.extend(mistakes.iter().map(|it| match &it.key {
-                    Some(key) => format!("in `results.{tool}.{key}`: {it}"),
-                    None => format!("in `results.{tool}`: {it}"),
-                })),
-            }
-        }
-        match errors.is_empty() {
-            true => Ok(results),
-            false => Err(errors.join("\n")),
-        }
-    }
-
     /// An object with the keys `fails` and `results`, where they are set.
     pub fn to_json(&self) -> Value {
         let fails = self.fails.iter().map(|it| ("fails".into(), it.to_json()));
@@ -73,14 +43,5 @@ impl Results {
     /// How a tool's text is read.
     pub fn reading(&self, tool: &str) -> Option<&Reading> {
         self.tools.get(tool)?.reading()
-    }
-
-    /// Both together. `self` wins for each tool that it names, and for `fails` if it sets that.
-    #[must_use]
-    pub fn over(&self, base: &Self) -> Self {
-        let mut both = base.clone();
-        both.tools.extend(self.tools.clone());
-        both.fails = self.fails.clone().or(both.fails);
-        both
     }
 }

@@ -183,7 +183,13 @@ pub(super) fn record_schema(alternatives: &[Template]) -> Value {
             }
         }
     }
-    json!({ "type": "object", "properties": properties, "required": required })
+    json!({
+        "type": "object",
+        "description": "What the template reads from the tool's text.",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": false,
+    })
 }
 
 fn code_span(text: &str) -> String {

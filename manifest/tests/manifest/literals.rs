@@ -1,7 +1,6 @@
 //! Text that describes itself, and patterns for failures.
 
-use mcp_bindgen_manifest::text::{Fails, Results, literal};
-use serde_json::json;
+use mcp_bindgen_manifest::text::{Fails, literal};
 
 #[test]
 fn json_and_python_literals_become_json_with_every_digit() {
@@ -93,17 +92,4 @@ fn a_pattern_matches_the_whole_text_and_only_its_star_is_special() {
     ] {
         assert!(!fails.matches(text), "{text}");
     }
-}
-
-#[test]
-fn a_tool_s_own_patterns_replace_the_server_s_and_the_upper_entry_wins() {
-    let config = json!({ "fails": ["Error*"], "results": {
-        "a": { "text": "{x}", "fails": ["No"] }, "b": { "under": "B", "each": ["{x}", "{y}"] } } });
-    let declared = json!({ "results": { "a": { "each": "{y}" }, "read": { "fails": [] } } });
-    let [lower, upper] = [&config, &declared].map(|it| Results::from_json(it).unwrap());
-    assert_eq!([lower.to_json(), upper.to_json()], [config, declared]);
-    assert!(!lower.fails("a").unwrap().matches("Error"));
-    let both = upper.over(&lower);
-    assert!(both.fails("a").unwrap().matches("Error") && both.fails("read").is_none());
-    assert!(both.reading("a").unwrap().is_list() && both.reading("b").is_some());
 }

@@ -62,6 +62,8 @@ fn declared_call(handle: PoolHandle, tool: ToolSpec, arguments: Arguments) -> Bo
     let mut plan = CallPlan::new(handle, request);
     plan.options.has_own_hints = true;
     plan.options.lacks_header_arguments = !tool.has_header_arguments;
+    plan.options.results = tool.results.map(|results| &**results);
+    plan.options.has_generated_type = !tool.has_own_type;
     if tool.has_wrapped_result() {
         plan.options.boxing = Boxing::Boxed;
     }
@@ -106,6 +108,7 @@ impl<T> Call<T> {
     /// Decodes the result as `U`, by the same rules as the typed output.
     pub fn decode<U: DeserializeOwned + Send + 'static>(self) -> Call<U> {
         let (mut plan, _) = self.into_waiting();
+        plan.options.has_generated_type = false;
         if plan.options.boxing == Boxing::Boxed {
             plan.options.boxing = Boxing::Either;
         }

@@ -1,4 +1,5 @@
 use crate::request::Hints;
+use crate::server::DeclaredResults;
 
 /// What a manifest says of a tool that bears on calling it.
 #[derive(Debug, Clone, Copy)]
@@ -8,6 +9,8 @@ pub struct ToolSpec {
     hints: [Option<bool>; 4],
     pub(super) has_header_arguments: bool,
     has_wrapped_result: bool,
+    pub(super) has_own_type: bool,
+    pub(crate) results: Option<&'static DeclaredResults>,
 }
 
 impl ToolSpec {
@@ -18,6 +21,8 @@ impl ToolSpec {
             hints: [None; 4],
             has_header_arguments: false,
             has_wrapped_result: false,
+            has_own_type: false,
+            results: None,
         }
     }
 
@@ -42,6 +47,18 @@ impl ToolSpec {
     /// Its output schema is a lone, required `result`.
     pub const fn wrapped_result(mut self) -> Self {
         self.has_wrapped_result = true;
+        self
+    }
+
+    /// Its output is a type that the user named.
+    pub const fn own_type(mut self) -> Self {
+        self.has_own_type = true;
+        self
+    }
+
+    /// Its declaration has `results` or `fails`.
+    pub const fn results(mut self, results: &'static DeclaredResults) -> Self {
+        self.results = Some(results);
         self
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use mcp_bindgen_manifest::spec::folded;
+use mcp_bindgen_manifest::text::Results;
 use serde_json::{Map, Value};
 
 use super::fields::{Fault, Fields};
@@ -11,7 +12,7 @@ use super::place::{FilePlace, Host};
 use super::spellings::URL_KEYS;
 use super::syntax::fault;
 use super::{env_file, process, remote, settings, spellings};
-use crate::server::{Source, Target, Text, Variables};
+use crate::server::{ServerSpec, Source, Target, Text, Variables};
 use crate::{Error, Server};
 
 const TYPE_KEYS: &[&str] = &["type", "transport", "transportType"];
@@ -82,6 +83,18 @@ impl ConfiguredServer {
             .unwrap_or_else(|error| {
                 Server::at(Target::Unusable(error.message().to_owned())).name(&self.name)
             })
+    }
+
+    /// Its keys `results` and `fails` alone. Using the server reports a fault in them.
+    #[doc(hidden)]
+    pub fn text_results(&self) -> Results {
+        let mut spec = ServerSpec::default();
+        for key in ["results", "fails"] {
+            if let Some((_, value)) = self.fields().find(&[key]) {
+                _ = settings::set(&mut spec, key, value, &self.place.source());
+            }
+        }
+        spec.text_results()
     }
 
     pub(super) fn try_server(&self, given: &Variables) -> Result<Server, Error> {

@@ -16,7 +16,7 @@ pub use shared::Shared;
 use crate::background::{self, lock};
 use crate::pool::PoolHandle;
 use crate::protocol::Topic;
-use crate::{Era, Metrics, Server, State};
+use crate::{Era, Metrics, Server, State, Value};
 
 /// The untyped handle to a server, under every generated client.
 ///
@@ -100,6 +100,13 @@ impl Connection {
     /// The description that this connection was made from.
     pub fn server(&self) -> &Server {
         &self.handle.pool.described
+    }
+
+    /// The JSON Schema of what [`Reply::templated_json`](crate::Reply::templated_json) gives for
+    /// this tool, if the server's key `results` says how its text is read.
+    pub fn template_schema(&self, tool: &str) -> Option<Value> {
+        let entries = self.handle.pool.server().ok()?.spec.results.as_ref()?;
+        Some(entries.get(tool)?.reading()?.schema())
     }
 
     /// The era of the protocol that the server speaks, once it has been reached.

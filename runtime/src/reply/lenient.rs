@@ -16,21 +16,31 @@ use serde_json::de::StrRead;
 use serde_json::{Number, Value};
 
 use super::nesting;
-use super::tokens::RoundedIntegers;
+use super::tokens::Numbers;
 
 /// Above this, a float no longer says which integer was meant.
 const LARGEST_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
 
 /// Decodes a value with the leniency that results get.
 pub fn from_value<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {
-    T::deserialize(Lenient(value, &RoundedIntegers::of("")))
+    T::deserialize(Lenient(value, &Numbers::of("")))
 }
 
 /// Decodes JSON text. The error gives the path of the value at fault.
 pub fn from_str<T: DeserializeOwned>(json: &str) -> Result<T, String> {
-    let rounded = RoundedIntegers::of(json);
+    decode(json, &Numbers::of(json))
+}
+
+/// The same for what a template has read, where a float that is not finite is a string.
+pub(super) fn from_record<T: DeserializeOwned>(json: &str) -> Result<T, String> {
+    let mut numbers = Numbers::of(json);
+    numbers.has_words = json.contains("Infinity\"") || json.contains("NaN\"");
+    decode(json, &numbers)
+}
+
+fn decode<T: DeserializeOwned>(json: &str, numbers: &Numbers<'_>) -> Result<T, String> {
     let decode = |mut reader: serde_json::Deserializer<StrRead<'_>>| {
-        let value = T::deserialize(Lenient(&mut reader, &rounded))?;
+        let value = T::deserialize(Lenient(&mut reader, numbers))?;
         reader.end().map(|()| value)
     };
     let mut open: fn(&str) -> serde_json::Deserializer<StrRead<'_>> =
@@ -46,7 +56,7 @@ pub fn from_str<T: DeserializeOwned>(json: &str) -> Result<T, String> {
         // Tracking the path costs an allocation for each key, so only a failure pays for it.
         let (mut reader, mut track) = (open(json), serde_path_to_error::Track::new());
         let tracked = serde_path_to_error::Deserializer::new(&mut reader, &mut track);
-        let _ = T::deserialize(Lenient(tracked, &rounded));
+        let _ = T::deserialize(Lenient(tracked, numbers));
         describe(&error, &track.path())
     })
 }
@@ -68,7 +78,7 @@ fn describe(error: &serde_json::Error, path: &serde_path_to_error::Path) -> Stri
 }
 
 /// Wraps each of serde's roles in turn, so that the leniency reaches every depth.
-struct Lenient<'r, T>(T, &'r RoundedIntegers<'r>);
+struct Lenient<'r, T>(T, &'r Numbers<'r>);
 
 /// A visitor of lists that takes null as an empty one.
 struct NullIsEmpty<'r, V>(Lenient<'r, V>);
@@ -76,8 +86,11 @@ struct NullIsEmpty<'r, V>(Lenient<'r, V>);
 /// A visitor of objects that takes Go's null and PHP's `[]` as an empty one.
 struct MayBeEmpty<'r, V>(Lenient<'r, V>);
 
+/// A visitor of floats that takes the words for those that are not finite.
+struct FloatOrWord<V>(V);
+
 /// A visitor that has no need of leniency.
-fn plain<V>(visitor: V, _: &RoundedIntegers<'_>) -> V {
+fn plain<V>(visitor: V, _: &Numbers<'_>) -> V {
     visitor
 }
 
@@ -121,7 +134,6 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Lenient<'_, D> {
         deserialize_i128() plain;
         deserialize_u128() plain;
         deserialize_f32() plain;
-        deserialize_f64() plain;
         deserialize_char() plain;
         deserialize_str() plain;
         deserialize_string() plain;
@@ -137,6 +149,14 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Lenient<'_, D> {
         deserialize_tuple(len: usize) Lenient;
         deserialize_tuple_struct(name: &'static str, len: usize) Lenient;
         deserialize_enum(name: &'static str, variants: &'static [&'static str]) Lenient;
+    }
+
+    #[inline]
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        match self.1.has_words {
+            true => self.0.deserialize_any(FloatOrWord(visitor)),
+            false => self.0.deserialize_f64(visitor),
+        }
     }
 
     #[inline]
@@ -229,6 +249,25 @@ macro_rules! visit_nested {
     )*};
 }
 
+impl<'de, V: Visitor<'de>> Visitor<'de> for FloatOrWord<V> {
+    type Value = V::Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.expecting(f)
+    }
+
+    forward_visit!(visit_i64(v: i64) visit_u64(v: u64) visit_f64(v: f64));
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<V::Value, E> {
+        match word {
+            "Infinity" => self.0.visit_f64(f64::INFINITY),
+            "-Infinity" => self.0.visit_f64(f64::NEG_INFINITY),
+            "NaN" => self.0.visit_f64(f64::NAN),
+            _ => self.0.visit_str(word),
+        }
+    }
+}
+
 impl<'de, V: Visitor<'de>> Visitor<'de> for Lenient<'_, V> {
     type Value = V::Value;
 
@@ -244,7 +283,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Lenient<'_, V> {
 
     #[inline]
     fn visit_f64<E: de::Error>(self, float: f64) -> Result<V::Value, E> {
-        match self.1.contains(float) {
+        match self.1.is_rounded(float) {
             true => Err(E::custom("an integer past 64 bits would be rounded")),
             false => self.0.visit_f64(float),
         }

@@ -21,7 +21,9 @@ pub use lenient::from_value;
 pub(crate) use message::RawHead;
 pub use result::Reply;
 pub(crate) use result::{AnsweredCall, unreadable};
+pub(crate) use shape::Shape;
 pub(crate) use standard::with_camel_case;
+pub(crate) use templated::decode as decode_record;
 pub(crate) use tokens::rounded_integers;
 pub(crate) use unwrap::Boxing;
 

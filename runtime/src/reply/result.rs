@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use mcp_bindgen_manifest::text::Fails;
+use mcp_bindgen_manifest::text::{Fails, Reading};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -38,11 +38,13 @@ struct Parts {
     structured: OnceLock<Option<Value>>,
 }
 
-/// The call that a reply answers, for the errors of [`Reply::decode`].
+/// The call that a reply answers, for [`Reply::decode`] and its errors.
 pub(crate) struct AnsweredCall {
     pub(crate) server: String,
     pub(crate) tool: Option<String>,
     pub(crate) secrets: Arc<Secrets>,
+    /// What `results` says of the tool's text.
+    pub(crate) reading: Option<Arc<Reading>>,
 }
 
 impl AnsweredCall {

@@ -36,8 +36,11 @@ pub fn sample(reply: &Reply) -> Result<Option<Sample>, String> {
 }
 
 /// The JSON of a result that describes itself, for a tool that has no type. Prose is not searched.
-pub fn described(reply: &Reply) -> Option<String> {
+///
+/// If the tool `may_declare_a_box`, its structured content is given as it is.
+pub fn described(reply: &Reply, may_declare_a_box: bool) -> Option<String> {
     let json = match reply.structured_output() {
+        Some(json) if may_declare_a_box => return Some(json.into()),
         Some(json) => Cow::from(json),
         None => {
             let blocks = reply.content().iter().map(|it| whole_value(it.as_text()?));

@@ -27,7 +27,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub(super) fn of<T: DeserializeOwned>() -> Self {
+    pub(crate) fn of<T: DeserializeOwned>() -> Self {
         T::deserialize(Probe { in_list: false }).map_or_else(|shape| shape, |_| Self::OTHER)
     }
 

@@ -1,22 +1,17 @@
 //! Reads a reply by its tool's entry in `results`.
 
 use mcp_bindgen_manifest::text::Reading;
+use serde::de::DeserializeOwned;
 
 use super::embedded::whole_value;
+use super::lenient;
 use super::result::Reply;
 use super::tokens::unboxed;
-use crate::secrets::Secrets;
 
 /// The JSON that `reading` makes of the reply, or the message of a `Decode` error.
 pub fn read(reply: &Reply, reading: &Reading) -> Result<String, String> {
-    read_masked(reply, reading, reply.origin.as_ref().map(|it| &*it.secrets))
-}
-
-pub(super) fn read_masked(
-    reply: &Reply,
-    reading: &Reading,
-    secrets: Option<&Secrets>,
-) -> Result<String, String> {
+    // Such a reply would seem to have no text, and so no records.
+    reply.check().map_err(|error| error.message().to_owned())?;
     let text = reply.whole_text();
     let output = reply.structured_output().map(unboxed);
     if !reading.has_template() && !reading.means_empty(&text) {
@@ -40,11 +35,17 @@ pub(super) fn read_masked(
     reading.read(&text).map_err(|misfit| {
         let misfit = misfit.masked(|line| {
             let mut line = line.to_owned();
-            if let Some(secrets) = secrets {
-                secrets.mask(&mut line);
+            if let Some(call) = &reply.origin {
+                call.secrets.mask(&mut line);
             }
             line
         });
         format!("the text does not fit its template at {misfit}")
     })
+}
+
+/// Decodes what [`read`] gave.
+pub(crate) fn decode<T: DeserializeOwned>(json: &str) -> Result<T, String> {
+    let decoded = lenient::from_record(json);
+    decoded.map_err(|cause| format!("what the template read does not fit the output type {cause}"))
 }

@@ -53,20 +53,26 @@ pub(super) fn unboxed(json: &str) -> &str {
     lone_member(json).map_or(json, |(_, value)| value)
 }
 
-/// The [`rounded_integers`] of some JSON, which is searched only once a float is large enough to be one.
-pub(super) struct RoundedIntegers<'a> {
+/// What a decoder cannot see of the numbers in some JSON.
+pub(super) struct Numbers<'a> {
     json: &'a str,
-    sorted: OnceCell<Vec<f64>>,
+    /// Its [`rounded_integers`], which are looked for only once a float is large enough to be one.
+    rounded: OnceCell<Vec<f64>>,
+    /// Whether a float may be the string `Infinity`, `-Infinity` or `NaN`.
+    pub(super) has_words: bool,
 }
 
-impl<'a> RoundedIntegers<'a> {
+impl<'a> Numbers<'a> {
     pub(super) fn of(json: &'a str) -> Self {
-        let sorted = OnceCell::new();
-        Self { json, sorted }
+        Self {
+            json,
+            rounded: OnceCell::new(),
+            has_words: false,
+        }
     }
 
-    pub(super) fn contains(&self, float: f64) -> bool {
-        let sorted = || self.sorted.get_or_init(|| rounded_integers(self.json));
+    pub(super) fn is_rounded(&self, float: f64) -> bool {
+        let sorted = || self.rounded.get_or_init(|| rounded_integers(self.json));
         float.abs() >= i64::MAX as f64
             && sorted().binary_search_by(|it| it.total_cmp(&float)).is_ok()
     }
@@ -172,7 +178,7 @@ mod tests {
         assert!(rounded_integers(kept).is_empty());
         let lost = "[18446744073709551617,-9223372036854775809]";
         assert_eq!(rounded_integers(lost), [-(2_f64.powi(63)), 2_f64.powi(64)]);
-        let lost = RoundedIntegers::of(lost);
-        assert!(lost.contains(-(2_f64.powi(63))) && !lost.contains(2_f64.powi(63)));
+        let lost = Numbers::of(lost);
+        assert!(lost.is_rounded(-(2_f64.powi(63))) && !lost.is_rounded(2_f64.powi(63)));
     }
 }

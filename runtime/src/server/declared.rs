@@ -1,14 +1,24 @@
 //! From an `mcp_server!` declaration to a [`Server`].
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use mcp_bindgen_manifest::spec::ServerSpec;
+use mcp_bindgen_manifest::text::Results;
 use serde_json::Value;
 
 use super::{ConfigEntry, Expected, Server, Target};
 
 /// Has a method for each key.
 pub type SpecBuilder = mcp_bindgen_manifest::spec::SpecBuilder<ServerSpec>;
+
+/// A declaration's `results` and `fails`, read on their first use.
+pub type DeclaredResults = LazyLock<Results>;
+
+/// Reads them. [`DeclaredServer`] reports a fault in them.
+pub fn declared_results(keys: SpecBuilder) -> Results {
+    keys.finish().unwrap_or_default().text_results()
+}
 
 /// A list in a key's value. It is not generic, so that a user's crate has less to compile.
 pub fn json_list(items: &mut [Value]) -> Value {

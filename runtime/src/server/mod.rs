@@ -22,7 +22,9 @@ pub use mcp_bindgen_manifest::spec::{Capability, Era, Verify};
 pub(crate) use mcp_bindgen_manifest::spec::{ServerSpec, Setting, Text};
 use serde_json::{Map, Value};
 
-pub use declared::{DeclaredServer, SpecBuilder, json_list, json_table};
+pub use declared::{
+    DeclaredResults, DeclaredServer, SpecBuilder, declared_results, json_list, json_table,
+};
 pub(crate) use fixed_credentials::fixed_credentials;
 #[cfg(feature = "record")]
 pub(crate) use options::Recording;

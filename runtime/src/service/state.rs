@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::time::{Duration, Instant};
 
+use mcp_bindgen_manifest::text::Results;
 use serde_json::Value;
 
 use crate::channel::CallContext;
@@ -52,6 +53,10 @@ pub(crate) struct CallOptions {
     /// The list that is read to its end.
     pub(crate) list: Option<List>,
     pub(crate) boxing: Boxing,
+    /// The declaration's `results` and `fails`, which win over the server's.
+    pub(crate) results: Option<&'static Results>,
+    /// The macro made the output type, and so knew of no template in a config file.
+    pub(crate) has_generated_type: bool,
     /// Where the server's reports go, if anyone listens.
     pub(crate) progress: Option<Arc<ProgressQueue>>,
     /// They move to the [`CallContext`] when the call starts.

@@ -14,6 +14,7 @@ use serde_json::json;
 use super::args::CallArgs;
 use super::target::{Target, tool_named};
 use crate::error::{Error, Result};
+use crate::output::Schema;
 use crate::terminal::{Terminal, shown};
 use crate::verb::{CommandContext, Status};
 use crate::{fetch, learn, output, usage};
@@ -69,17 +70,28 @@ pub(super) fn call(context: &CommandContext, args: &CallArgs) -> Result<Status> 
     // Whether a list came in time must not change what a call with JSON arguments prints.
     let listed = listed.filter(|_| given.has_pairs());
     let schema = schema.or(listed.as_ref().and_then(Tool::output_schema));
+    let is_plain = !args.json && schema.is_none() && reply.structured().is_none();
+    let schema = match (schema, recorded.or(listed.as_ref())) {
+        (Some(schema), _) => Schema::Given(schema),
+        (None, Some(_)) => Schema::Absent,
+        (None, None) => Schema::Unknown,
+    };
     let folder = args.output.as_deref();
     let saved = match args.raw || (args.json && folder.is_none()) {
         true => None,
         false => binary::save(&reply, name, folder, terminal)?,
     };
-    let is_plain = !args.json && schema.is_none() && reply.structured().is_none();
-    match saved {
+    match (reply.templated_json(), saved) {
         _ if args.raw => terminal.json_text(reply.as_json()),
-        Some(saved) if is_plain => terminal.text(&saved.text),
-        Some(saved) => output::print(&saved.reply, schema, args.json, terminal),
-        None => output::print(&reply, schema, args.json, terminal),
+        (Some(Err(error)), _) => return failed(error, args, terminal),
+        (Some(Ok(json)), _) => {
+            let others = reply.content().iter().filter(|it| it.as_text().is_none());
+            others.for_each(|block| terminal.aside(&block.to_string()));
+            terminal.json_text(&json);
+        }
+        (None, Some(saved)) if is_plain => terminal.text(&saved.text),
+        (None, Some(saved)) => output::print(&saved.reply, schema, args.json, terminal),
+        (None, None) => output::print(&reply, schema, args.json, terminal),
     }
     if args.learn {
         let learn = |entry: &&_| learn::from_reply(entry, name, &reply, terminal).err();
@@ -167,9 +179,10 @@ fn failed(error: mcp_bindgen::Error, args: &CallArgs, terminal: Terminal) -> Res
     match error.reply() {
         Some(reply) if args.raw => terminal.json_text(reply.as_json()),
         _ if args.json => terminal.json(json!({ "error": error })),
+        Some(reply) if error.kind() == ErrorKind::Decode => terminal.text(&reply.to_string()),
         _ => {}
     }
-    if error.kind() != ErrorKind::Tool {
+    if error.kind() != ErrorKind::Tool && error.reply().is_none() {
         return Err(error.into());
     }
     terminal.error(error);

@@ -71,7 +71,8 @@ pub(super) fn print(
         terminal.line(&[(DIM, "Rust: "), (BOLD, &format!("{}()", guide.path))]);
         print_builder(&guide, "", terminal);
     }
-    let shape = manifest.output_schema(tool).map(usage::outline);
+    let results = (target.entries.first()).map(|entry| entry.results(&context.options));
+    let shape = usage::result(&manifest, tool, &results.unwrap_or_default());
     let shape = shape.unwrap_or_else(|| "no type; `learn` finds one in a recording".into());
     terminal.line(&[(DIM, "Result: "), (PLAIN, &shape)]);
     Ok(Status::Fine)

@@ -36,6 +36,7 @@ pages! {
     rmcp "reference/rmcp.md",
     shell "reference/shell.md",
     testing "guide/testing.md",
+    text "reference/text.md",
     types "reference/types.md",
 }
 

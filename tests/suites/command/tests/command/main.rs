@@ -15,4 +15,5 @@ mod project;
 mod replay;
 mod shell;
 mod sync;
+mod texts;
 mod writing;

@@ -8,6 +8,7 @@ mod pages;
 mod record;
 mod replay;
 mod stubs;
+mod texts;
 
 use std::process::Command;
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use gateway_tests::Corpus;
-use mcp_bindgen::{ErrorKind, Reply, Value, json};
-use mcp_bindgen_bridge::{Context, Provider, Registry, Tool, Toolbox};
+use mcp_bindgen::{ErrorKind, Reply, Server, Value, json};
+use mcp_bindgen_bridge::{Context, Mount, Provider, Registry, Tool, Toolbox};
 use serde::Deserialize;
 use test_servers::{Act, Spec, TestServer};
 
@@ -242,6 +242,25 @@ async fn a_servers_failure_is_text_that_says_what_to_do() {
     let result = toolbox.call("up__t", ()).await;
     assert_ne!(result.outcome().unwrap_err().kind(), ErrorKind::Tool);
     assert_has(result.text(), "The tool may have run");
+}
+
+#[tokio::test]
+async fn a_text_is_read_by_its_template() {
+    let acts = ["Sum: 3", "No sum", "Overflow"].map(Act::text);
+    let server = TestServer::http(Spec::new().tools([listed("t")]).on("t", acts));
+    let results = json!({ "t": { "text": "Sum: {sum:i64}" } });
+    let entry = json!({ "url": server.url(), "fails": ["No *"], "results": results });
+    let file = server.folder().join("servers.json");
+    std::fs::write(&file, json!({ "mcpServers": { "up": entry } }).to_string()).unwrap();
+    let registry = Registry::new();
+    let mount = Mount::new(Server::from_config(file, "up"));
+    registry.mount(mount.name("up")).await.unwrap();
+    let toolbox = Toolbox::new(registry);
+    assert_eq!(toolbox.call("up__t", ()).await.text(), r#"{"sum":3}"#);
+    assert_eq!(toolbox.call("up__t", ()).await.text(), "Error: No sum");
+    let misfit = toolbox.call("up__t", ()).await;
+    assert_eq!(misfit.outcome().unwrap_err().kind(), ErrorKind::Decode);
+    assert_has(misfit.text(), "The tool ran, and said:\nOverflow");
 }
 
 #[tokio::test]
