@@ -20,6 +20,7 @@ pub use stub::Stub;
 
 use self::replay::Replay;
 use self::server::MockServer;
+use self::stub::Packing;
 use crate::background::lock;
 use crate::typed::private::ToolBuilder;
 use crate::{Bindings, Connection, Error, Manifest, Reply, Server};
@@ -80,7 +81,7 @@ impl<C: Bindings> Mock<C> {
     /// Stubs a tool, which is named by its method: `mock.on(tracker::Client::get_issue)`.
     pub fn on<B: ToolBuilder<O>, O>(&self, tool: impl FnOnce(&C) -> B) -> Stub<'_, O> {
         let tool = tool(&self.client()).tool();
-        Stub::new(&self.state, tool.name(), tool.has_wrapped_result())
+        Stub::new(&self.state, tool.name(), Packing::of(tool))
     }
 
     /// Stubs a tool by the server's name for it, whether or not it is bound.
@@ -93,7 +94,7 @@ impl<C: Bindings> Mock<C> {
         let Some(tool) = self.state.manifest.tool(name) else {
             panic!("the manifest of {:?} has no tool {name:?}", C::NAME);
         };
-        Stub::new(&self.state, tool.name(), false)
+        Stub::new(&self.state, tool.name(), Packing::Bare)
     }
 
     /// Every call so far, in order, refused ones too.

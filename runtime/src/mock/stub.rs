@@ -6,14 +6,36 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde::Serialize;
+use mcp_bindgen_manifest::text::Reading;
+use serde::{Serialize, ser};
 use serde_json::{Value, json};
 
 use super::outcome::Outcome;
 use super::server::{Answer, MockServer};
 use crate::background::lock;
+use crate::call::ToolSpec;
 use crate::protocol::{RpcError, code};
 use crate::{Error, ErrorKind, Reply};
+
+/// How a server sends a tool's output.
+#[derive(Clone, Copy)]
+pub(super) enum Packing {
+    Bare,
+    /// Under `result`.
+    Boxed,
+    /// As the text that its template reads.
+    Printed(&'static Reading),
+}
+
+impl Packing {
+    pub(super) fn of(tool: ToolSpec) -> Self {
+        match tool.results.and_then(|it| it.reading(tool.name())) {
+            Some(reading) => Self::Printed(reading),
+            None if tool.has_wrapped_result() => Self::Boxed,
+            None => Self::Bare,
+        }
+    }
+}
 
 /// A mocked tool whose output is `O`.
 ///
@@ -22,18 +44,18 @@ use crate::{Error, ErrorKind, Reply};
 pub struct Stub<'a, O> {
     server: &'a MockServer,
     tool: &'a str,
-    is_wrapped: bool,
+    packing: Packing,
     delay: Option<Duration>,
     times: Option<usize>,
     output: PhantomData<fn(O)>,
 }
 
 impl<'a, O> Stub<'a, O> {
-    pub(super) fn new(server: &'a MockServer, tool: &'a str, is_wrapped: bool) -> Self {
+    pub(super) fn new(server: &'a MockServer, tool: &'a str, packing: Packing) -> Self {
         Self {
             server,
             tool,
-            is_wrapped,
+            packing,
             delay: None,
             times: None,
             output: PhantomData,
@@ -57,13 +79,13 @@ impl<'a, O> Stub<'a, O> {
     ///
     /// # Panics
     ///
-    /// If it does not serialise to JSON.
+    /// If it does not serialise to JSON, or the tool's template cannot print it.
     #[track_caller]
     pub fn returns(self, output: O)
     where
         O: Serialize + 'static,
     {
-        let result = success(&output, self.is_wrapped).expect("a stub's output must be JSON");
+        let result = success(&output, self.packing).expect("the stub's output cannot be sent");
         self.always(result.into());
     }
 
@@ -100,12 +122,12 @@ impl<'a, O> Stub<'a, O> {
     where
         O: Serialize + 'static,
     {
-        let is_wrapped = self.is_wrapped;
+        let packing = self.packing;
         self.answer(
-            move |arguments| match answer(arguments).map(|it| success(&it, is_wrapped)) {
+            move |arguments| match answer(arguments).map(|it| success(&it, packing)) {
                 Ok(Ok(result)) => result.into(),
                 Ok(Err(error)) => {
-                    let message = format!("the stub's output is not JSON: {error}");
+                    let message = format!("the stub's output cannot be sent: {error}");
                     Outcome::Refusal(RpcError::new(code::INTERNAL_ERROR, message))
                 }
                 Err(message) => failure(&message).into(),
@@ -132,14 +154,18 @@ impl<'a, O> Stub<'a, O> {
     }
 }
 
-fn success<O: Serialize + 'static>(output: &O, is_wrapped: bool) -> serde_json::Result<Value> {
+fn success<O: Serialize + 'static>(output: &O, packing: Packing) -> serde_json::Result<Value> {
     let output = serde_json::to_value(output)?;
     if TypeId::of::<O>() == TypeId::of::<Reply>() {
         return Ok(output);
     }
-    let structured = match is_wrapped {
-        true => json!({ "result": output }),
-        false => output,
+    let structured = match packing {
+        Packing::Bare => output,
+        Packing::Boxed => json!({ "result": output }),
+        Packing::Printed(reading) => {
+            let text = reading.print(&output).map_err(ser::Error::custom)?;
+            return Ok(json!({ "content": [{ "type": "text", "text": text }] }));
+        }
     };
     let text = json!({ "type": "text", "text": structured.to_string() });
     Ok(json!({ "content": [text], "structuredContent": structured }))
