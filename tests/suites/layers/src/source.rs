@@ -68,6 +68,16 @@ impl Crate {
         defining.map(|(path, _)| path.join("::")).collect()
     }
 
+    /// The modules that have `name` in one of their paths.
+    pub fn modules_naming(&self, name: &str) -> Vec<String> {
+        let naming = self.modules.iter().filter(|(_, module)| {
+            let aliases = module.aliases.values();
+            let paths = module.used.iter().chain(aliases).chain(&module.globs);
+            paths.flatten().any(|part| part == name)
+        });
+        naming.map(|(path, _)| path.join("::")).collect()
+    }
+
     fn add_file(&mut self, file: &Path, folder: &Path, name: Names) {
         let text = fs::read_to_string(file).unwrap_or_else(|error| panic!("{file:?}: {error}"));
         let items = syn::parse_file(&text).expect("Rust source").items;

@@ -3,10 +3,24 @@
 use std::fs;
 use std::path::Path;
 
-use layers::{Crate, cycles};
+use layers::{Crate, Import, cycles};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../..");
 const CRATES: [&str; 6] = ["manifest", "codegen", "macros", "runtime", "bridge", "cli"];
+
+/// A crate, and its layers from the top down. Its other modules lie beneath all of these.
+const LAYERS: [(&str, &str); 4] = [
+    ("codegen", "source expand emit unify plan offers spelling"),
+    (
+        "runtime",
+        "sdk mock pages typed direct connection call service pool session transport",
+    ),
+    (
+        "bridge",
+        "gateway::front gateway::policy gateway::route gateway::upstream",
+    ),
+    ("cli", "command"),
+];
 
 fn read(name: &str) -> Crate {
     Crate::read(&Path::new(ROOT).join(name).join("src"))
@@ -21,6 +35,40 @@ fn no_modules_import_each_other() {
         }
     }
     assert!(found.is_empty(), "these are in cycles:\n{found}");
+}
+
+/// The imports of a layer by a module below it. The module that holds the layers is above them.
+fn upward_imports(source: &Crate, layers: &[&str]) -> Vec<String> {
+    let is_within = |module: &str, outer: &str| {
+        outer.is_empty() || format!("{module}::").starts_with(&format!("{outer}::"))
+    };
+    let level = |module: &str| layers.iter().position(|layer| is_within(module, layer));
+    let mut upward = Vec::new();
+    for Import { from, to } in source.imports() {
+        let own = level(&from).unwrap_or(layers.len());
+        if level(&to).is_some_and(|level| level < own) && !is_within(&to, &from) {
+            upward.push(format!("{from} imports {to}"));
+        }
+    }
+    upward
+}
+
+#[test]
+fn layers_import_only_downward() {
+    for (name, layers) in LAYERS {
+        let (source, mut layers) = (read(name), Vec::from_iter(layers.split(' ')));
+        assert_eq!(upward_imports(&source, &layers), [""; 0], "in {name}");
+        if layers.len() > 1 {
+            layers.reverse();
+            assert_ne!(upward_imports(&source, &layers), [""; 0], "in {name}");
+        }
+    }
+}
+
+#[test]
+fn the_bridge_uses_nothing_hidden() {
+    assert_eq!(read("bridge").modules_naming("__private"), [""; 0]);
+    assert_ne!(read("bridge").modules_naming("Registry"), [""; 0]);
 }
 
 #[test]

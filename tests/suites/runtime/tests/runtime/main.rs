@@ -21,7 +21,6 @@ mod interceptors;
 mod irregular;
 #[cfg(target_os = "linux")]
 mod isolation;
-mod layers;
 mod legacy_tasks;
 mod leniency;
 mod lifecycle;
