@@ -20,8 +20,8 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio::time::Sleep;
 
-/// While a timer is due sooner than a call's deadline, setting that deadline need not wake the
-/// thread.
+/// tokio wakes the thread for a timer that is due before all others. This one comes before the
+/// deadline of most calls, which saves them that wake-up.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
 /// Stands in for "never", and cannot overflow an `Instant`.

@@ -75,7 +75,6 @@ mod transport;
 mod typed;
 #[cfg(feature = "validate")]
 mod validate;
-#[cfg(any(feature = "mock", feature = "record"))]
 mod warning;
 
 pub use backoff::Backoff;

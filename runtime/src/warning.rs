@@ -1,4 +1,4 @@
-//! Warnings about recordings, which a developer must see even in a program that has no log.
+//! Warnings that a developer must see even in a program that has no log.
 
 pub(crate) fn warn(warning: &str) {
     match tracing::enabled!(tracing::Level::WARN) {

@@ -35,7 +35,7 @@ enum Stage<T> {
     Finished,
 }
 
-/// A function without state takes no memory in its box.
+/// Most of these closures capture nothing, so boxing them allocates nothing.
 type Decode<T> = Box<dyn Fn(&Answered<'_>) -> Result<T, Error> + Send + Sync>;
 
 impl Call<Reply> {
@@ -159,7 +159,7 @@ impl<T: Send + 'static> Future for Call<T> {
     }
 }
 
-/// All that is compiled for each output type: the rest sees the decoding as a closure.
+/// Only this is compiled for each output type. The service decodes through a closure.
 async fn run_to_output<T: Send>(plan: Box<CallPlan>, decode: Decode<T>) -> Result<T, Error> {
     let mut output = None;
     let mut keep = |it: &Answered<'_>| decode(it).map(|value| output = Some(value));

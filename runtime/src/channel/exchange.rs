@@ -72,9 +72,9 @@ impl Purpose {
 
 /// The requests in flight on one channel.
 pub(crate) struct Exchange {
-    state: Mutex<Ledger>,
+    state: Mutex<InFlightRequests>,
     ended: watch::Sender<bool>,
-    /// Whether [`Ledger::end_cause`] is set, for a look that takes no lock.
+    /// Whether [`InFlightRequests::end_cause`] is set, so that checking it takes no lock.
     is_unusable: AtomicBool,
     /// Signals that a call is no longer in flight, once anyone waits for that.
     call_ended: Notify,
@@ -82,7 +82,7 @@ pub(crate) struct Exchange {
 }
 
 #[derive(Default)]
-struct Ledger {
+struct InFlightRequests {
     sent: i64,
     /// We choose the ids, so no server can make them collide.
     waiting: FxHashMap<i64, Waiter>,
@@ -109,14 +109,14 @@ struct Waiter {
     purpose: Purpose,
 }
 
-/// A place in the exchange for one request.
+/// A request that has its id, and waits for its reply.
 pub(super) struct Pending {
     pub(super) id: i64,
     pub(super) is_alone: bool,
     pub(super) outcome: oneshot::Receiver<Outcome>,
 }
 
-impl Ledger {
+impl InFlightRequests {
     fn remove(&mut self, id: i64) -> Option<Waiter> {
         let waiter = self.waiting.remove(&id)?;
         self.in_background -= usize::from(!waiter.purpose.is_foreground());
@@ -269,7 +269,7 @@ impl Exchange {
             state.unacknowledged -= 1;
             return;
         }
-        // Whoever read a request's method read its id, unless it is a server that never gives one.
+        // A server that had read the method would have named the id, except in a handshake.
         let could_refuse = !state.is_established || error.code() != code::METHOD_NOT_FOUND;
         if let Some(id) = state.only().filter(|_| could_refuse)
             && state.suspected.replace(id) != Some(id)
@@ -296,14 +296,14 @@ impl Exchange {
     }
 
     /// Ends the exchange for a fault in one message, whose own request gets the error as it is.
-    pub(crate) fn end_and_blame(&self, cause: Error, culprits_error: Error) {
+    pub(crate) fn end_with_fault(&self, cause: Error, own_error: Error) {
         let mut state = lock(&self.state);
-        let culprit = state.only().and_then(|id| state.remove(id));
+        let owner = state.only().and_then(|id| state.remove(id));
         drop(state);
         self.end(cause);
         // Told last, so that its next call finds the session ended.
-        if let Some(culprit) = culprit {
-            let _ = culprit.outcome.send(Err(culprits_error));
+        if let Some(owner) = owner {
+            let _ = owner.outcome.send(Err(own_error));
         }
     }
 
@@ -324,7 +324,7 @@ impl Exchange {
         }
     }
 
-    /// Refuses all later requests, and lets those in flight find out for themselves.
+    /// Refuses all later requests. Those in flight still get the server's own answer.
     pub(crate) fn expire(&self, cause: Error) {
         self.refuse_requests(cause);
         self.listener.session_expired();

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::Connection;
 use crate::secrets::Secrets;
@@ -34,28 +35,21 @@ impl Connection {
         let tools = self.tools().await?;
         let session = service::open_session(&self.handle).await?;
         let (greeting, secrets) = (&session.greeting, &*session.identity.context.secrets);
-        let mut manifest = Manifest::new(masked(&tools, Tool::as_json, Tool::from_json, secrets));
+        let mut manifest = Manifest::new(masked(&tools, Tool::from_json, secrets));
 
         let timeout = session.identity.spec().timeout().min(OTHER_LISTS_WAIT);
+        let prompts = self.prompts().timeout(timeout);
+        let templates = self.resource_templates().timeout(timeout);
         let (prompts, templates) = tokio::join!(
-            if_offered(greeting.has("prompts"), self.prompts().timeout(timeout)),
-            if_offered(
-                greeting.has("resources"),
-                self.resource_templates().timeout(timeout)
-            ),
+            optional_list("prompts", greeting.has("prompts"), prompts),
+            optional_list("resource templates", greeting.has("resources"), templates),
         );
-        if let Ok(prompts) = prompts.inspect_err(|error| warn_of("prompts", error)) {
-            manifest = manifest.with_prompts(masked(
-                &prompts,
-                Prompt::as_json,
-                Prompt::from_json,
-                secrets,
-            ));
+        if let Some(prompts) = prompts {
+            manifest = manifest.with_prompts(masked(&prompts, Prompt::from_json, secrets));
         }
-        if let Ok(templates) = templates.inspect_err(|error| warn_of("resource templates", error)) {
-            let (as_json, from_json) = (ResourceTemplate::as_json, ResourceTemplate::from_json);
-            manifest =
-                manifest.with_resource_templates(masked(&templates, as_json, from_json, secrets));
+        if let Some(templates) = templates {
+            let templates = masked(&templates, ResourceTemplate::from_json, secrets);
+            manifest = manifest.with_resource_templates(templates);
         }
 
         manifest.instructions = greeting.instructions.clone();
@@ -72,31 +66,27 @@ impl Connection {
     }
 }
 
-async fn if_offered<T: Send + 'static>(
+/// A list that is not offered is empty, and one that fails is `None`.
+async fn optional_list<T: Send + 'static>(
+    name: &str,
     is_offered: bool,
     list: Call<Vec<T>>,
-) -> Result<Vec<T>, Error> {
-    match is_offered {
-        true => list.await,
-        false => Ok(Vec::new()),
+) -> Option<Vec<T>> {
+    if !is_offered {
+        return Some(Vec::new());
     }
+    let warn = |error: &Error| {
+        tracing::warn!("the {name} are not recorded, since they could not be listed: {error}");
+    };
+    list.await.inspect_err(warn).ok()
 }
 
 /// A manifest gets committed, so its prose must show no secret.
-fn masked<T>(
-    entries: &[T],
-    as_json: fn(&T) -> &Map<String, Value>,
-    from_json: fn(Value) -> Option<T>,
-    secrets: &Secrets,
-) -> Vec<T> {
+fn masked<T: Serialize>(entries: &[T], read: fn(Value) -> Option<T>, secrets: &Secrets) -> Vec<T> {
     let masked = entries.iter().filter_map(|entry| {
-        let mut json = Value::Object(as_json(entry).clone());
+        let mut json = json!(entry);
         secrets.mask_prose_in(&mut json);
-        from_json(json)
+        read(json)
     });
     masked.collect()
-}
-
-fn warn_of(list: &str, error: &Error) {
-    tracing::warn!("the {list} are not recorded, since they could not be listed: {error}");
 }

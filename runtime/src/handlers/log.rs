@@ -78,26 +78,12 @@ impl LogMessage {
 
 /// The least severe messages that the program's subscriber would keep, if any.
 pub(crate) fn level_that_tracing_wants() -> Option<LogLevel> {
-    let levels = [
-        (
-            LogLevel::Debug,
-            tracing::enabled!(target: TARGET, Level::DEBUG),
-        ),
-        (
-            LogLevel::Info,
-            tracing::enabled!(target: TARGET, Level::INFO),
-        ),
-        (
-            LogLevel::Warning,
-            tracing::enabled!(target: TARGET, Level::WARN),
-        ),
-        (
-            LogLevel::Error,
-            tracing::enabled!(target: TARGET, Level::ERROR),
-        ),
-    ];
-    let mut kept = levels.into_iter().filter(|(_, is_kept)| *is_kept);
-    kept.next().map(|(level, _)| level)
+    match () {
+        () if tracing::enabled!(target: TARGET, Level::DEBUG) => Some(LogLevel::Debug),
+        () if tracing::enabled!(target: TARGET, Level::INFO) => Some(LogLevel::Info),
+        () if tracing::enabled!(target: TARGET, Level::WARN) => Some(LogLevel::Warning),
+        () => tracing::enabled!(target: TARGET, Level::ERROR).then_some(LogLevel::Error),
+    }
 }
 
 impl fmt::Display for LogLevel {

@@ -9,7 +9,6 @@ mod slot;
 mod state;
 mod users;
 
-use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
@@ -53,16 +52,21 @@ impl PoolHandle {
             let state = Arc::clone(&pool.state);
             SessionPool::new(Identity::new(Arc::clone(server), state, user.clone()))
         };
-        let lease = match user {
-            None => Lease::permanent(Arc::clone(pool.own.get_or_init(open))),
+        let (sessions, lease) = match user {
+            None => (Arc::clone(pool.own.get_or_init(open)), None),
             // Boxed, so that the program's own calls do not carry its state.
             Some(user) => {
                 pool.first_user.call_once(|| warn_of_sharing(server));
-                Box::pin(pool.users.lease(user, &server.spec, open)).await?
+                let leased = Box::pin(pool.users.lease(user, &server.spec, open)).await?;
+                (leased.0, Some(leased.1))
             }
         };
-        let slot = lease.sessions.enter(deadline).await;
-        Ok(Checkout { lease, slot })
+        let slot = sessions.enter(deadline).await;
+        Ok(Checkout {
+            sessions,
+            slot,
+            _lease: lease,
+        })
     }
 
     /// This identity's sessions, if it has any.
@@ -76,23 +80,24 @@ impl PoolHandle {
 
 /// A call's turn. It stays on one slot, where its tasks live.
 pub(crate) struct Checkout {
-    lease: Lease,
+    sessions: Arc<SessionPool>,
     slot: usize,
+    _lease: Option<Lease>,
 }
 
 impl Checkout {
     pub(crate) fn identity(&self) -> &Identity {
-        &self.lease.sessions.identity
+        &self.sessions.identity
     }
 
     pub(crate) fn slot(&self) -> &Arc<Slot> {
-        &self.lease.sessions.slots[self.slot]
+        &self.sessions.slots[self.slot]
     }
 }
 
 impl Drop for Checkout {
     fn drop(&mut self) {
-        self.lease.sessions.leave(self.slot);
+        self.sessions.leave(self.slot);
     }
 }
 
@@ -171,25 +176,28 @@ impl Pool {
 
     pub(crate) fn count_call<'a>(&'a self, tool: &'a str) -> InFlight<'a> {
         lock(&self.metrics).in_flight += 1;
-        InFlight(&self.metrics, tool)
+        InFlight {
+            metrics: &self.metrics,
+            tool,
+            outcome: None,
+        }
     }
 }
 
 /// Counts a call of a tool as in flight until it is dropped.
-pub(crate) struct InFlight<'a>(&'a Mutex<Metrics>, &'a str);
-
-impl InFlight<'_> {
-    pub(crate) fn finish(self, latency: Duration, is_error: bool) {
-        // It stops counting under the same lock, in place of its `drop`.
-        let call = ManuallyDrop::new(self);
-        let mut metrics = lock(call.0);
-        metrics.in_flight -= 1;
-        metrics.record(call.1, latency, is_error);
-    }
+pub(crate) struct InFlight<'a> {
+    metrics: &'a Mutex<Metrics>,
+    tool: &'a str,
+    /// The latency of a call that has finished, and whether it failed.
+    pub(crate) outcome: Option<(Duration, bool)>,
 }
 
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        lock(self.0).in_flight -= 1;
+        let mut metrics = lock(self.metrics);
+        metrics.in_flight -= 1;
+        if let Some((latency, is_error)) = self.outcome {
+            metrics.record(self.tool, latency, is_error);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A place for one session: opens it once however many callers race, and replaces it when lost.
+//! Holds one session: opens it once however many callers race, and replaces it when lost.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -112,7 +112,7 @@ impl Slot {
         opening.await
     }
 
-    /// Opens in the background, so that a caller who gives up does not spoil it for the others.
+    /// Opens in the background, so that it goes on for the other callers if one gives up.
     fn start(self: &Arc<Self>, inner: &mut Inner) -> Opening {
         let (slot, identity) = (Arc::downgrade(self), Arc::clone(&self.identity));
         let (previous, child) = (inner.previous.clone(), Arc::clone(&self.child));
@@ -131,13 +131,8 @@ impl Slot {
             }
         });
         let abort = task.abort_handle();
-        let interrupted = |error| {
-            Err(Error::new(
-                ErrorKind::Connect,
-                format!("connecting stopped: {error}"),
-            ))
-        };
-        let opening = task.map(move |opened| opened.unwrap_or_else(interrupted));
+        let stopped = |it| Error::new(ErrorKind::Connect, format!("connecting stopped: {it}"));
+        let opening = task.map(move |opened| opened.map_err(stopped)?);
         let opening = opening.boxed().shared();
         inner.phase = Phase::Starting(opening.clone(), abort);
         opening
@@ -154,9 +149,7 @@ impl Slot {
                 state.sessions_opened.fetch_add(1, Ordering::Relaxed);
                 // A new session may offer other tools, prompts and resources than the last.
                 if std::mem::replace(&mut inner.has_run, true) {
-                    Topic::ALL
-                        .into_iter()
-                        .for_each(|topic| state.announce(topic));
+                    Topic::ALL.into_iter().for_each(|it| state.announce(it));
                 }
                 session.keep_verifying();
                 inner.phase = Phase::Running(Arc::clone(&session));
@@ -169,13 +162,10 @@ impl Slot {
                     return Err(error);
                 }
                 inner.count_failure();
-                let may_restart =
-                    self.identity.spec().reconnect() && inner.failures < PERSISTENT_FAILURES;
-                Err(if may_restart {
-                    error
-                } else {
-                    error.with_recovery(Recovery::None)
-                })
+                match self.identity.spec().reconnect() && inner.failures < PERSISTENT_FAILURES {
+                    true => Err(error),
+                    false => Err(error.with_recovery(Recovery::None)),
+                }
             }
         }
     }

@@ -37,28 +37,15 @@ struct Entry {
 }
 
 /// Keeps a user's sessions from being given up while a call is using them.
-pub(crate) struct Lease {
-    pub(crate) sessions: Arc<SessionPool>,
-    users: Option<Arc<Users>>,
-}
-
-impl Lease {
-    /// The program's own sessions are never given up.
-    pub(super) fn permanent(sessions: Arc<SessionPool>) -> Self {
-        Self {
-            sessions,
-            users: None,
-        }
-    }
+pub(super) struct Lease {
+    users: Arc<Users>,
+    user: Arc<str>,
 }
 
 impl Users {
     pub(super) fn get(&self, user: &str) -> Option<Arc<SessionPool>> {
         let table = lock(&self.table);
-        table
-            .entries
-            .get(user)
-            .map(|entry| Arc::clone(&entry.sessions))
+        Some(Arc::clone(&table.entries.get(user)?.sessions))
     }
 
     pub(super) fn all(&self) -> Vec<Arc<SessionPool>> {
@@ -74,7 +61,7 @@ impl Users {
         user: &Arc<str>,
         spec: &ServerSpec,
         open: impl Fn() -> Arc<SessionPool>,
-    ) -> Result<Lease, Error> {
+    ) -> Result<(Arc<SessionPool>, Lease), Error> {
         let mut first_in_queue = None;
         loop {
             let mut freed = std::pin::pin!(self.freed.notified());
@@ -86,8 +73,8 @@ impl Users {
                 return Err(session_lost(Error::new(ErrorKind::SessionLost, cause)));
             }
             if let Some(sessions) = self.try_lease(user, spec, &open) {
-                let users = Some(Arc::clone(self));
-                return Ok(Lease { sessions, users });
+                let (users, user) = (Arc::clone(self), Arc::clone(user));
+                return Ok((sessions, Lease { users, user }));
             }
             if first_in_queue.is_some() {
                 freed.await;
@@ -191,13 +178,11 @@ async fn sweep(users: Weak<Users>, idle_timeout: Duration) {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let (Some(users), Some(user)) = (&self.users, &self.sessions.identity.context.user)
-            && let Some(entry) = lock(&users.table).entries.get_mut(user)
-        {
+        if let Some(entry) = lock(&self.users.table).entries.get_mut(&self.user) {
             entry.leases -= 1;
             entry.last_used = Instant::now();
             if entry.leases == 0 {
-                users.freed.notify_one();
+                self.users.freed.notify_one();
             }
         }
     }

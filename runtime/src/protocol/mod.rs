@@ -114,12 +114,8 @@ impl Topic {
     }
 
     /// Its key in the filter of a subscription.
-    pub(crate) fn filter(self) -> &'static str {
-        match self {
-            Self::Tools => "toolsListChanged",
-            Self::Prompts => "promptsListChanged",
-            Self::Resources => "resourcesListChanged",
-        }
+    pub(crate) fn filter(self) -> String {
+        format!("{}ListChanged", self.capability())
     }
 
     /// The list whose change this notification announces.

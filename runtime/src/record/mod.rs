@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use self::mask::Masker;
-use crate::request::Caller;
+use crate::request::CallInfo;
 use crate::server::Recording;
 use crate::{Error, ErrorKind, Reply, Request, Server, warning};
 
@@ -89,7 +89,7 @@ struct InFlight {
     method: String,
     params: Value,
     /// Taken when the line is written.
-    caller: Option<Arc<Caller>>,
+    caller: Option<Arc<CallInfo>>,
 }
 
 impl InFlight {
@@ -128,7 +128,7 @@ impl InFlight {
 
     fn masked_record(
         &mut self,
-        caller: &Caller,
+        caller: &CallInfo,
         outcome: Result<&Reply, Failure>,
     ) -> serde_json::Result<Record> {
         let masker = Masker(&caller.secrets);

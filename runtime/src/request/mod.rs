@@ -62,10 +62,10 @@ pub struct Request {
     headers: Vec<(String, String)>,
     pub(crate) hints: Hints,
     /// Set only when there are interceptors to ask for it.
-    pub(crate) caller: Option<Arc<Caller>>,
+    pub(crate) caller: Option<Arc<CallInfo>>,
 }
 
-pub(crate) struct Caller {
+pub(crate) struct CallInfo {
     pub(crate) server: String,
     pub(crate) user: Option<Arc<str>>,
     pub(crate) deadline: std::time::Instant,
@@ -285,7 +285,7 @@ pub(crate) type Outcome = BoxFuture<'static, Result<Reply, Error>>;
 
 pub(crate) type Interceptor = Arc<dyn Fn(Request, Next) -> Outcome + Send + Sync>;
 
-/// The rest of a request's way: the later interceptors, and then the server.
+/// What comes after an interceptor: the later ones, and then the server.
 #[derive(Clone)]
 pub struct Next(pub(crate) Arc<dyn Fn(Request) -> Outcome + Send + Sync>);
 

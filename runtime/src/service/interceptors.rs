@@ -7,7 +7,7 @@ use futures::FutureExt;
 use super::answered::Answered;
 use super::send::send;
 use super::state::{CallState, Wait};
-use crate::request::{Caller, Hints, Outcome};
+use crate::request::{CallInfo, Hints, Outcome};
 use crate::{Error, Next, Reply, Request};
 
 pub(super) async fn run(state: &Arc<CallState>, mut request: Request) -> Result<Reply, Error> {
@@ -23,7 +23,7 @@ pub(super) async fn run(state: &Arc<CallState>, mut request: Request) -> Result<
         let listed = || sessions?.identity.listed_hints(request.name());
         request.hints = expected.map(Hints::of).or_else(listed).unwrap_or_default();
     }
-    request.caller = Some(Arc::new(Caller {
+    request.caller = Some(Arc::new(CallInfo {
         server: state.server.name.clone(),
         user: state.handle.user.clone(),
         deadline: state.deadline,

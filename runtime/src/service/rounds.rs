@@ -22,7 +22,7 @@ struct InputRequired {
     request_state: Value,
 }
 
-/// Goes on from a reply that is not the server's last word.
+/// Goes on from an interim result to the complete one.
 pub(super) async fn go_on(attempts: &Attempts<'_>, mut reply: Reply) -> Result<Reply, Error> {
     let state = attempts.state;
     let fault = |message: String| Err(Error::new(ErrorKind::Protocol, message));

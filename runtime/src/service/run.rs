@@ -49,15 +49,15 @@ pub(crate) async fn run(plan: Box<CallPlan>, keep: Keep<'_>) -> Result<(), Error
     let (handle, tool) = (plan.handle.clone(), plan.request.tool());
     let (server, tool) = (handle.server_name(), tool.as_deref());
     let started = Instant::now();
-    let in_flight = tool.map(|tool| handle.pool.count_call(tool));
+    let mut in_flight = tool.map(|tool| handle.pool.count_call(tool));
     let method = tool.is_none().then(|| plan.request.method());
     let error = tracing::field::Empty;
     let span = tracing::info_span!("mcp_call", server, tool, method, error);
     let only_reads = method.is_some_and(protocol::only_reads);
     let running = pin!(run_from(started, plan, tool, keep));
     let outcome = running.instrument(span.clone()).await;
-    if let Some(call) = in_flight {
-        call.finish(started.elapsed(), outcome.is_err());
+    if let Some(call) = &mut in_flight {
+        call.outcome = Some((started.elapsed(), outcome.is_err()));
     }
     outcome.map_err(|error| {
         span.record("error", tracing::field::debug(error.kind()));

@@ -25,7 +25,7 @@ pub(super) async fn send(state: &CallState, request: &Request) -> Result<Reply, 
         progress_token: route.as_ref().map(|route| route.token),
         needs_listed_schema,
     };
-    // The rare ways are boxed, so that the common call does not carry their state.
+    // The rare cases are boxed, so that the common call does not carry their state.
     if let Some(list) = state.options.list {
         return Box::pin(attempts.read_list(list)).await;
     }

@@ -1,4 +1,4 @@
-//! What outlives a session, and is handed to the next.
+//! The state that a connection keeps from one session to the next.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
@@ -51,7 +51,7 @@ pub(crate) struct Identity {
     progress_tokens: AtomicI64,
 }
 
-/// Leads the reports that name a token to a call's queue, until it is dropped.
+/// Routes the progress reports with this token to a call's queue, until it is dropped.
 pub(crate) struct ProgressRoute<'a> {
     identity: &'a Identity,
     pub(crate) token: i64,

@@ -33,7 +33,7 @@ impl Deref for OpenSession {
 
 /// How a handshake begins.
 #[derive(Clone, Copy, PartialEq)]
-enum Opening {
+enum FirstRequest {
     /// `server/discover`, and `initialize` on the same channel if the server does not know it.
     Probe,
     Only(Era),
@@ -42,7 +42,7 @@ enum Opening {
 /// A handshake that failed, and the opening that might do better on a new channel.
 struct FailedHandshake {
     error: Error,
-    next: Option<Opening>,
+    next: Option<FirstRequest>,
 }
 
 /// The child that a handshake started last, for when the handshake is cut short.
@@ -128,7 +128,9 @@ async fn open_in_any_era(
     let is_old_transport = matches!(target, Target::Sse(_));
     let fixed = (identity.spec().era).or(is_old_transport.then_some(Era::Legacy));
     let remembered = lock(&identity.state.era).filter(|&era| era == Era::Legacy);
-    let opening = fixed.or(remembered).map_or(Opening::Probe, Opening::Only);
+    let opening = fixed
+        .or(remembered)
+        .map_or(FirstRequest::Probe, FirstRequest::Only);
     let session = match attempt(identity, target, opening, child).await {
         Ok(session) => session,
         Err(FailedHandshake {
@@ -152,7 +154,7 @@ async fn open_in_any_era(
 async fn attempt(
     identity: &Arc<Identity>,
     target: &Target,
-    opening: Opening,
+    opening: FirstRequest,
     child: &LatestChild,
 ) -> Result<OpenSession, FailedHandshake> {
     let handler = Handler::new(identity);
@@ -191,20 +193,27 @@ async fn attempt(
     }
 }
 
-async fn greet(handshake: Handshake<'_>, opening: Opening) -> Result<Greeting, FailedHandshake> {
-    let legacy = Some(Opening::Only(Era::Legacy));
+async fn greet(
+    handshake: Handshake<'_>,
+    opening: FirstRequest,
+) -> Result<Greeting, FailedHandshake> {
+    let legacy = Some(FirstRequest::Only(Era::Legacy));
     // The outcome, what to try if it is a JSON-RPC error, and what if it is any other.
     let (outcome, if_refused, if_broken) = match opening {
         // The server may have been upgraded since we learned its era.
-        Opening::Only(Era::Legacy) => (handshake.initialize().await, Some(Opening::Probe), None),
-        Opening::Only(_) => (handshake.discover().await, None, None),
-        Opening::Probe => match handshake.probe().await {
+        FirstRequest::Only(Era::Legacy) => (
+            handshake.initialize().await,
+            Some(FirstRequest::Probe),
+            None,
+        ),
+        FirstRequest::Only(_) => (handshake.discover().await, None, None),
+        FirstRequest::Probe => match handshake.probe().await {
             Ok(Probed::Modern(greeting)) => return Ok(greeting),
-            // The probe may have spoilt the channel: some servers refuse it and then exit.
+            // Some servers refuse the probe and then exit, so a new channel may do better.
             Ok(Probed::Refused) => (handshake.initialize().await, legacy, legacy),
             // A modern server that was slow to start refuses the `initialize` that follows.
             Ok(Probed::Unanswered) => {
-                let modern = Some(Opening::Only(Era::Modern));
+                let modern = Some(FirstRequest::Only(Era::Modern));
                 (handshake.initialize().await, modern, legacy)
             }
             Err(error) => (Err(error), legacy, legacy),

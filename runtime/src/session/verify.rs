@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Identity;
 use crate::error::Plain;
+use crate::warning::warn;
 use crate::{Error, ErrorKind, Manifest};
 
 /// The bound tools that have a breaking change, each with its changes.
@@ -32,24 +33,16 @@ pub(super) fn broken_tools(
         if !changes.is_empty() {
             identity.context.secrets.mask(&mut changes);
             if known.get(tool) != Some(&changes) {
-                warn(&identity.server().name, tool, &changes);
+                let (server, tool, changes) =
+                    (&identity.server().name, Plain(tool), Plain(&changes));
+                warn(&format!(
+                    "server `{server}`, tool `{tool}` no longer matches its manifest: {changes}"
+                ));
             }
             broken.insert(tool.to_owned(), changes);
         }
     }
     Ok(broken)
-}
-
-fn warn(server: &str, tool: &str, changes: &str) {
-    let (tool, changes) = (Plain(tool), Plain(changes));
-    let warning =
-        format!("server `{server}`, tool `{tool}` no longer matches its manifest: {changes}");
-    // The program asked to be warned, so it is even if it collects no logs.
-    if tracing::dispatcher::has_been_set() {
-        tracing::warn!("{warning}");
-    } else {
-        eprintln!("warning: {warning}");
-    }
 }
 
 pub(super) fn refusal(changes: &str) -> Error {

@@ -49,19 +49,20 @@ impl Logins {
         loop {
             background::sleep_until(deadline).await;
             // Boxed, since every call carries this future and few get here.
-            let last_ended = Box::pin(self.all_ended()).await;
+            let all_ended = async {
+                let mut changes = self.0.subscribe();
+                changes
+                    .wait_for(|it| it.under_way == 0)
+                    .await
+                    .ok()?
+                    .last_ended
+            };
+            let last_ended = Box::pin(all_ended).await;
             match last_ended.map(|ended| background::deadline_after(ended, allowance)) {
                 Some(extended) if extended > deadline => deadline = extended,
                 _ => return,
             }
         }
-    }
-
-    /// Waits until no login is under way, and gives the time when the last one ended.
-    async fn all_ended(&self) -> Option<Instant> {
-        let mut changes = self.0.subscribe();
-        let status = changes.wait_for(|status| status.under_way == 0).await;
-        status.ok()?.last_ended
     }
 }
 

@@ -3,16 +3,14 @@
 
 use std::sync::Arc;
 
-use futures::future::BoxFuture;
-use futures::{FutureExt, Stream, StreamExt};
+use futures::{Stream, StreamExt};
 use http::header::ACCEPT;
-use http::{HeaderMap, HeaderValue, Method, Uri};
+use http::{HeaderMap, HeaderValue, Method};
 
-use super::awaited::Awaited;
-use super::requester::{Requester, headers_of_call};
-use crate::channel::{Channel, Exchange, Sender, Sending};
+use super::requester::Requester;
+use super::streamable;
+use crate::channel::{Channel, Exchange};
 use crate::error::Recovery;
-use crate::request::OutgoingRequest;
 use crate::server::Text;
 use crate::transport::TransportContext;
 use crate::transport::http_client::body::{self, EVENT_STREAM, broken};
@@ -42,17 +40,8 @@ pub(crate) async fn open(
     };
     let endpoint = same_origin(&requester.uri, endpoint.trim())
         .ok_or_else(|| fault("the server asks for messages to be posted to another origin"))?;
-    let poster = Poster {
-        requester,
-        endpoint,
-        exchange: Arc::clone(&exchange),
-    };
-    let shut_down = background::spawn_shared(listen(events, Arc::clone(&exchange)));
-    Ok(Channel::new(
-        Arc::new(Arc::new(poster)),
-        exchange,
-        shut_down,
-    ))
+    background::spawn(listen(events, Arc::clone(&exchange)));
+    Ok(streamable::channel(requester, Some(endpoint), exchange))
 }
 
 fn fault(message: &str) -> Error {
@@ -82,62 +71,10 @@ async fn listen(
             let cause = error.clone().with_recovery(Recovery::Reconnect);
             match error.recovery() {
                 // Repeating the call whose reply was too large would only end the next session too.
-                Recovery::None => exchange.end_and_blame(cause, error),
+                Recovery::None => exchange.end_with_fault(cause, error),
                 _ => exchange.end(cause),
             }
         }
         () = exchange.ended() => {}
-    }
-}
-
-struct Poster {
-    requester: Requester,
-    endpoint: Uri,
-    exchange: Arc<Exchange>,
-}
-
-impl Poster {
-    async fn post(
-        self: Arc<Self>,
-        headers: HeaderMap,
-        json: Vec<u8>,
-        id: Option<i64>,
-    ) -> Result<(), Error> {
-        let posting = async {
-            let post = request(Method::POST, &self.endpoint, headers, json);
-            let awaited = id.map(|id| Awaited(&self.exchange, id));
-            let response = self.requester.send(post, true, awaited).await?;
-            // Read only so that the socket can be used again.
-            let _ = body::whole(response, self.requester.limit).await;
-            Ok(())
-        };
-        tokio::select! {
-            posted = posting => posted,
-            () = self.exchange.ended() => Ok(()),
-        }
-    }
-}
-
-impl Sender for Arc<Poster> {
-    fn send_request(&self, id: i64, request: &OutgoingRequest<'_>, _is_alone: bool) -> Sending {
-        let exchange = Arc::clone(&self.exchange);
-        let posting =
-            Arc::clone(self).post(headers_of_call(request), request.to_json(id), Some(id));
-        let task = background::spawn(async move {
-            if let Err(error) = posting.await {
-                exchange.fail(id, error);
-            }
-        });
-        Sending::Task {
-            task: task.abort_handle(),
-            abort_cancels: false,
-        }
-    }
-
-    fn send_message(&self, json: String) -> BoxFuture<'static, Result<(), Error>> {
-        let posting = Arc::clone(self).post(HeaderMap::new(), json.into_bytes(), None);
-        background::spawn(posting)
-            .map(|posted| posted.map_err(broken)?)
-            .boxed()
     }
 }

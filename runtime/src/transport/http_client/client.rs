@@ -10,14 +10,12 @@ use hyper_util::client::legacy;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use tower::{Service, service_fn};
 use tower_http::decompression::Decompression;
-use tower_http::follow_redirect::FollowRedirect;
 
 use super::body::{self, Encoded, Response};
 use super::connector::Connector;
 use super::cookies::Cookies;
 use super::proxy::Proxy;
-use super::redirect::SameOrigin;
-use super::{ClientSettings, failure};
+use super::{ClientSettings, failure, redirect};
 use crate::Error;
 use crate::server::CustomClient;
 
@@ -58,11 +56,11 @@ pub(crate) fn sensitive(text: &str) -> Option<HeaderValue> {
 
 /// Its cookies are its own, so two sessions or end users never share one.
 pub(crate) struct Client {
-    sender: Sender,
+    backend: Backend,
     cookies: Cookies,
 }
 
-enum Sender {
+enum Backend {
     /// hyper sends a request again only if no byte of it was written.
     Pool(Box<legacy::Client<Connector, Full<Bytes>>>, Option<Proxy>),
     Custom(CustomClient),
@@ -70,8 +68,8 @@ enum Sender {
 
 impl Client {
     pub(crate) fn new(origin: &Uri, settings: &ClientSettings) -> Result<Self, Error> {
-        let sender = match &settings.custom {
-            Some(custom) => Sender::Custom(custom.clone()),
+        let backend = match &settings.custom {
+            Some(custom) => Backend::Custom(custom.clone()),
             None => {
                 let proxy = Proxy::for_origin(origin, settings.proxy.as_deref())?;
                 let pool = legacy::Client::builder(TokioExecutor::new())
@@ -83,39 +81,49 @@ impl Client {
                     .http2_keep_alive_interval(HTTP2_PING)
                     .http2_keep_alive_timeout(HTTP2_PING)
                     .build(Connector::new(origin, proxy.clone(), settings)?);
-                Sender::Pool(Box::new(pool), proxy)
+                Backend::Pool(Box::new(pool), proxy)
             }
         };
         let cookies = Cookies::default();
-        Ok(Self { sender, cookies })
+        Ok(Self { backend, cookies })
     }
 
     /// Gives the response whatever its status. A `Connect` error means that nothing was sent.
     pub(crate) async fn send(&self, mut request: HttpRequest) -> Result<Response, Error> {
         let agent = || HeaderValue::from_static(AGENT);
         (request.headers_mut().entry(USER_AGENT)).or_insert_with(agent);
-        let send = service_fn(|request| self.send_once(request));
-        let send = FollowRedirect::with_policy(send, SameOrigin::default());
-        body::decoded(
-            Decompression::new(send)
-                .call(request.map(Full::new))
-                .await?,
-        )
+        let send = service_fn(|request| self.follow_redirects(request));
+        body::decoded(Decompression::new(send).call(request).await?)
+    }
+
+    async fn follow_redirects(
+        &self,
+        mut request: HttpRequest,
+    ) -> Result<http::Response<Encoded>, Error> {
+        let mut redirects = 0;
+        loop {
+            let response = self.send_once(request.clone(), request.uri()).await?;
+            match redirect::target(request.method(), request.uri(), &response, redirects)? {
+                Some(target) => *request.uri_mut() = target,
+                None => return Ok(response),
+            }
+            redirects += 1;
+        }
     }
 
     async fn send_once(
         &self,
-        mut request: Request<Full<Bytes>>,
+        mut request: HttpRequest,
+        uri: &Uri,
     ) -> Result<http::Response<Encoded>, Error> {
-        let uri = request.uri().clone();
-        self.cookies.add_to(request.headers_mut(), &uri);
-        let mut response = match &self.sender {
-            Sender::Pool(pool, proxy) => {
+        self.cookies.add_to(request.headers_mut(), uri);
+        let mut response = match &self.backend {
+            Backend::Pool(pool, proxy) => {
                 if let Some(credentials) = proxy.as_ref().and_then(Proxy::request_credentials) {
                     let headers = request.headers_mut();
                     headers.insert(PROXY_AUTHORIZATION, credentials.clone());
                 }
-                let response = pool.request(request).await;
+                let response = pool.request(request.map(Full::new)).await;
                 let mut response =
                     response.map_err(|error| failure::explain(error.into(), proxy.as_ref()))?;
                 let acknowledger = response.extensions_mut().remove();
@@ -125,12 +133,12 @@ impl Client {
                     is_waiting: false,
                 })
             }
-            Sender::Custom(send) => {
-                let response = send(request.map(|it| it.into_inner().unwrap_or_default())).await;
+            Backend::Custom(send) => {
+                let response = send(request).await;
                 (response.map_err(|error| failure::explain(error, None))?).map(Encoded::Custom)
             }
         };
-        self.cookies.store(response.headers(), &uri);
+        self.cookies.store(response.headers(), uri);
         body::spell_gzip_plainly(response.headers_mut());
         Ok(response)
     }

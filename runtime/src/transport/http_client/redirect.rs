@@ -1,53 +1,34 @@
 //! Which redirects are followed.
 
-use bytes::Bytes;
-use http::{Method, Request, Uri};
-use http_body_util::Full;
-use tower_http::follow_redirect::policy::{Action, Attempt, Policy};
+use http::header::LOCATION;
+use http::{Method, Response, Uri};
 use url::Url;
 
 use crate::{Error, ErrorKind};
 
 const MAX_REDIRECTS: usize = 10;
 
-/// Follows a redirect within the origin. Only a 307 or 308 keeps a POST and its body.
-#[derive(Clone, Default)]
-pub(super) struct SameOrigin {
-    count: usize,
-    /// Where the last redirect led, which [`same_origin`] may have corrected.
-    target: Option<Uri>,
-}
-
-impl Policy<Full<Bytes>, Error> for SameOrigin {
-    fn redirect(&mut self, attempt: &Attempt<'_>) -> Result<Action, Error> {
-        let keeps_request = matches!(attempt.status().as_u16(), 307 | 308);
-        let is_get = attempt.previous_method() == Method::GET;
-        self.count += 1;
-        // A site may send every unknown address round its login pages, which only means "not here".
-        if !keeps_request && (!is_get || self.count == MAX_REDIRECTS) {
-            return Ok(Action::Stop);
-        }
-        if self.count == MAX_REDIRECTS {
+/// Where to send a request again, if its response is a redirect to follow after `earlier` others.
+pub(super) fn target<B>(
+    method: &Method,
+    uri: &Uri,
+    response: &Response<B>,
+    earlier: usize,
+) -> Result<Option<Uri>, Error> {
+    let is_last = earlier + 1 == MAX_REDIRECTS;
+    match response.status().as_u16() {
+        307 | 308 if is_last => {
             let message = format!("the server redirected {MAX_REDIRECTS} times in a row");
             return Err(Error::new(ErrorKind::Protocol, message));
         }
-        let from = self.target.as_ref().unwrap_or(attempt.previous());
-        self.target = same_origin(from, &attempt.location().to_string());
-        Ok(self
-            .target
-            .as_ref()
-            .map_or(Action::Stop, |_| Action::Follow))
+        307 | 308 => {}
+        // These would turn a POST into a GET. A site may also send every unknown address round its
+        // login pages, which only means "not here".
+        301..=303 if method == Method::GET && !is_last => {}
+        _ => return Ok(None),
     }
-
-    fn on_request(&mut self, request: &mut Request<Full<Bytes>>) {
-        if let Some(target) = &self.target {
-            *request.uri_mut() = target.clone();
-        }
-    }
-
-    fn clone_body(&self, body: &Full<Bytes>) -> Option<Full<Bytes>> {
-        Some(body.clone())
-    }
+    let location = response.headers().get(LOCATION);
+    Ok(location.and_then(|it| same_origin(uri, &String::from_utf8_lossy(it.as_bytes()))))
 }
 
 /// Resolves a reference from the server, unless it would take our credentials elsewhere.

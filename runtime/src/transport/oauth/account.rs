@@ -5,21 +5,23 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex, Weak};
 
+use http::Uri;
 use sha2::{Digest, Sha256};
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
 use super::error::{auth_error, config_error};
-use super::record::{Record, Unreadable};
-use crate::Error;
+use super::login_hint::login_hint;
+use super::record::Record;
 use crate::background::{self, lock};
 use crate::server::oauth::TokenStore;
+use crate::{Error, Server};
 
 const NAME_CHARS: usize = 40;
 const DIGEST_DIGITS: usize = 24;
 
 pub(super) struct Account {
     store: Arc<dyn TokenStore>,
-    key: String,
+    pub(super) key: String,
     /// How to log in, for messages.
     login_hint: String,
 }
@@ -32,12 +34,8 @@ pub(super) struct Locked {
 
 impl Account {
     /// The name is part of the key, so that two entries for one address are two accounts.
-    pub(super) fn new(
-        store: Arc<dyn TokenStore>,
-        name: &str,
-        url: &str,
-        login_hint: String,
-    ) -> Self {
+    pub(super) fn new(store: Arc<dyn TokenStore>, server: &Server, url: &Uri) -> Self {
+        let name = &server.name;
         let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
         let readable: String = name.chars().take(NAME_CHARS).map(plain).collect();
         let digest = format!("{:x}", Sha256::digest(format!("{name}\n{url}")));
@@ -45,12 +43,8 @@ impl Account {
         Self {
             store,
             key,
-            login_hint,
+            login_hint: login_hint(server),
         }
-    }
-
-    pub(super) fn key(&self) -> &str {
-        &self.key
     }
 
     /// Says why a login is needed, and how to log in.
@@ -59,18 +53,14 @@ impl Account {
     }
 
     pub(super) async fn read(&self) -> Result<Record, Error> {
-        let text = self.load().await?;
-        let key = &self.key;
-        match text.as_deref().map(Record::parse) {
-            None => Ok(Record::new()),
-            Some(Ok(record)) => Ok(record),
-            Some(Err(Unreadable::Damaged(cause))) => {
-                Err(self.needs_login(format!("the stored login `{key}` is damaged: {cause}")))
+        let record = (self.load().await?).map_or(Ok(Record::new()), |text| Record::parse(&text));
+        record.map_err(|error| {
+            let message = format!("the stored login `{}` {}", self.key, error.message());
+            match error.needs_login() {
+                true => self.needs_login(message),
+                false => auth_error(message),
             }
-            Some(Err(Unreadable::TooNew(format))) => Err(auth_error(format!(
-                "the stored login `{key}` has format {format}, which is too new; upgrade mcp-bindgen"
-            ))),
-        }
+        })
     }
 
     /// The record for a new login to go into, which replaces a damaged one.
@@ -100,7 +90,7 @@ impl Account {
     }
 
     /// Removes the record. Gives `None` if there was none, and else what could be read of it.
-    pub(super) async fn delete(&self) -> Result<Option<Result<Record, Unreadable>>, Error> {
+    pub(super) async fn delete(&self) -> Result<Option<Result<Record, Error>>, Error> {
         if self.load().await?.is_none() {
             return Ok(None);
         }

@@ -86,7 +86,7 @@ impl Authenticator {
         loop {
             let (sent_at, mut request) = (Instant::now(), request.clone());
             let token = self.token().await?;
-            token.authorize(&mut request, &self.grants.shared.secrets)?;
+            token.authorize(&mut request, &self.grants.context.secrets)?;
             let response = send(request).await?;
             let (status, headers) = (response.status(), response.headers());
             let has_nonce = (token.prover.as_ref()).is_some_and(|it| it.note_nonce(headers));
@@ -178,7 +178,7 @@ impl Authenticator {
     }
 
     pub(crate) async fn log_out(&self) -> Result<bool, Error> {
-        logout::log_out(&self.grants.shared).await
+        logout::log_out(&self.grants.context).await
     }
 
     /// Does what needs no browser, and gives the reason if a login is needed after all.

@@ -50,30 +50,23 @@ pub(super) async fn lock_terminal(settings: &Settings) -> Option<MutexGuard<'sta
 
 /// One trip to the login page and back.
 pub(super) struct BrowserStep<'a> {
-    server: &'a str,
     settings: &'a Settings,
-    callback: Callback,
+    pub(super) callback: Callback,
     may_read_input: bool,
 }
 
 impl<'a> BrowserStep<'a> {
     pub(super) async fn prepare(
-        server: &'a str,
         settings: &'a Settings,
         redirect_uri: &str,
         trigger: Trigger,
     ) -> Result<Self, Error> {
         Ok(Self {
-            server,
             settings,
             callback: Callback::listen(redirect_uri).await?,
             // Only on Unix can a read be given up, which a program that goes on running needs.
             may_read_input: trigger == Trigger::Login || (cfg!(unix) && is_at_terminal()),
         })
-    }
-
-    pub(super) fn redirect_uri(&self) -> &str {
-        &self.callback.redirect_uri
     }
 
     /// Shows the user `page`, and waits for the redirect that has this `state`.
@@ -103,7 +96,7 @@ impl<'a> BrowserStep<'a> {
     }
 
     async fn show(&self, page: &str, state: &str) -> Option<Redirect> {
-        let server = Plain(self.server);
+        let server = Plain(&self.settings.server_name);
         say(format_args!(
             "To log in to `{server}`, open this address in a browser:\n\n    {page}\n"
         ));
@@ -123,7 +116,7 @@ impl<'a> BrowserStep<'a> {
                 None if line.trim().is_empty() => {}
                 None => say(format_args!(
                     "That is not the answer to this login. Paste the whole address, which starts with {}",
-                    self.redirect_uri()
+                    self.callback.redirect_uri
                 )),
             }
         }

@@ -1,14 +1,13 @@
 //! Where the browser comes back to.
 
-use std::convert::Infallible;
+use std::future::poll_fn;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::task::Poll;
 use std::time::Duration;
 
-use bytes::Bytes;
+use http::Response;
 use http::header::CONTENT_TYPE;
-use http::{HeaderValue, Response, StatusCode};
-use http_body_util::Full;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
@@ -106,14 +105,9 @@ impl Callback {
     pub(super) async fn redirect(&self, state: &str) -> Redirect {
         let (found, mut redirects) = mpsc::unbounded_channel();
         loop {
-            let accept = std::future::poll_fn(|cx| {
-                let mut polls = self
-                    .listeners
-                    .iter()
-                    .map(|listener| listener.poll_accept(cx));
-                polls
-                    .find(std::task::Poll::is_ready)
-                    .unwrap_or(std::task::Poll::Pending)
+            let accept = poll_fn(|cx| {
+                let mut polls = self.listeners.iter().map(|it| it.poll_accept(cx));
+                polls.find(Poll::is_ready).unwrap_or(Poll::Pending)
             });
             tokio::select! {
                 Some(redirect) = redirects.recv() => return redirect,
@@ -130,26 +124,16 @@ async fn serve(socket: TcpStream, state: String, found: mpsc::UnboundedSender<Re
     let answer = service_fn(|request| {
         let redirect = Redirect::parse(&request.uri().to_string(), &state);
         // Plain text that repeats nothing from the request.
-        let (status, text) = match &redirect {
-            None => (
-                StatusCode::BAD_REQUEST,
-                "This is not the login that mcp-bindgen is waiting for.\n",
-            ),
-            Some(it) if it.refusal.is_empty() => {
-                (StatusCode::OK, "Approved. You can close this tab.\n")
-            }
-            Some(_) => (
-                StatusCode::OK,
-                "The login was not approved. You can close this tab.\n",
-            ),
+        let text = match &redirect {
+            None => "This is not the login that mcp-bindgen is waiting for.\n",
+            Some(it) if it.refusal.is_empty() => "Approved. You can close this tab.\n",
+            Some(_) => "The login was not approved. You can close this tab.\n",
         };
+        let response = Response::builder()
+            .status(if redirect.is_some() { 200 } else { 400 })
+            .header(CONTENT_TYPE, "text/plain");
         drop(redirect.map(|redirect| found.send(redirect)));
-        let mut response = Response::new(Full::new(Bytes::from(text)));
-        *response.status_mut() = status;
-        response
-            .headers_mut()
-            .insert(CONTENT_TYPE, HeaderValue::from_static("text/plain"));
-        std::future::ready(Ok::<_, Infallible>(response))
+        std::future::ready(response.body(text.to_owned()))
     });
     let served = http1::Builder::new()
         .keep_alive(false)

@@ -48,6 +48,15 @@ impl AuthMethod {
 }
 
 impl Client {
+    /// One that has no credential.
+    pub(super) fn public(id: &str) -> Self {
+        let id = id.to_owned();
+        Self {
+            id,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn is_confidential(&self) -> bool {
         self.secret.is_some() || self.private_key.is_some()
     }

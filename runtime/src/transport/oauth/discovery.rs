@@ -1,5 +1,6 @@
 //! Finds the metadata of an authorization server (RFC 8414, and OpenID Connect Discovery).
 
+use serde_json::json;
 use url::Url;
 
 use super::error::auth_error;
@@ -13,30 +14,12 @@ const OPENID: &str = "/.well-known/openid-configuration";
 
 const ADVICE: &str = "if you trust the provider, set `auth_server_metadata_url` in `oauth` to the address of its metadata";
 
-pub(super) struct Issuer {
-    pub(super) metadata: Metadata,
-    /// The identifier, which for Entra's shared endpoints is not the template in the metadata.
-    pub(super) id: Option<String>,
-    /// False if the server publishes nothing, and the endpoints are the defaults of 2025-03-26.
-    pub(super) is_advertised: bool,
-}
-
-impl Issuer {
-    pub(super) fn described_by(metadata: Metadata) -> Self {
-        Self {
-            id: metadata.text("issuer").map(str::to_owned),
-            metadata,
-            is_advertised: true,
-        }
-    }
-}
-
 /// Of the issuers that a server has `named`, the `preferred` one, or else the first that answers.
 pub(super) async fn one_of(
     requests: &Requests,
     named: &[String],
     preferred: Option<&str>,
-) -> Result<Issuer, Error> {
+) -> Result<Metadata, Error> {
     let is_preferred =
         |name: &&String| preferred.is_some_and(|it| same_issuer(it, &identifier(name)));
     if let Some(name) = named.iter().find(is_preferred) {
@@ -53,7 +36,7 @@ pub(super) async fn one_of(
 }
 
 /// The issuer of this identifier, or of this well-known address.
-pub(super) async fn named_by(requests: &Requests, name: &str) -> Result<Issuer, Error> {
+pub(super) async fn named_by(requests: &Requests, name: &str) -> Result<Metadata, Error> {
     let url = Url::parse(name);
     let url =
         url.map_err(|error| auth_error(format!("the issuer `{name}` is not a URL: {error}")))?;
@@ -68,32 +51,30 @@ pub(super) async fn named_by(requests: &Requests, name: &str) -> Result<Issuer, 
 }
 
 /// The issuer of a server that names none, and so is its own, as in revision 2025-03-26.
-pub(super) async fn of_server(requests: &Requests) -> Result<Issuer, Error> {
-    let server = requests.server();
+pub(super) async fn of_server(requests: &Requests) -> Result<Metadata, Error> {
+    let server = &requests.server;
     let origin = server.origin().ascii_serialization();
     let issuer = first_at(requests, &well_known(server), &[&origin, server.as_str()]).await?;
-    Ok(issuer.unwrap_or_else(|| {
-        let mut metadata = Metadata::default();
-        metadata.set("authorization_endpoint", format!("{origin}/authorize"));
-        metadata.set("token_endpoint", format!("{origin}/token"));
-        metadata.set("registration_endpoint", format!("{origin}/register"));
-        Issuer {
-            metadata,
-            id: None,
-            is_advertised: false,
-        }
+    Ok(issuer.unwrap_or_else(|| Metadata {
+        fields: json!({
+            "authorization_endpoint": format!("{origin}/authorize"),
+            "token_endpoint": format!("{origin}/token"),
+            "registration_endpoint": format!("{origin}/register"),
+        }),
+        issuer: None,
+        is_advertised: false,
     }))
 }
 
 /// The metadata at an address that the user has given, and so vouches for.
-pub(super) async fn at_url(requests: &Requests, url: &Url) -> Result<Issuer, Error> {
+pub(super) async fn at_url(requests: &Requests, url: &Url) -> Result<Metadata, Error> {
     let answer = requests.get(url).await?;
     if !answer.is_success() || answer.text("token_endpoint").is_none() {
         return Err(answer
             .error()
             .context("`auth_server_metadata_url` gave no usable metadata"));
     }
-    Ok(Issuer::described_by(Metadata(answer.fields)))
+    Ok(Metadata::new(answer.fields))
 }
 
 /// The first metadata in `places` that claims to be from one of the `expected` issuers.
@@ -103,21 +84,20 @@ async fn first_at(
     requests: &Requests,
     places: &[Url],
     expected: &[&str],
-) -> Result<Option<Issuer>, Error> {
+) -> Result<Option<Metadata>, Error> {
     let mut impostor = None;
     for place in places {
-        let document = requests.document(place).await?.map(Metadata);
-        let Some(metadata) = document.filter(|it| it.text("token_endpoint").is_some()) else {
+        let mut metadata = Metadata::new(requests.document(place).await?);
+        if metadata.text("token_endpoint").is_none() {
             continue;
-        };
-        let mut issuer = Issuer::described_by(metadata);
-        let claimed = issuer.id.clone().unwrap_or_default();
+        }
+        let claimed = metadata.issuer.clone().unwrap_or_default();
         if expected.iter().any(|id| same_issuer(&claimed, id)) {
-            return Ok(Some(issuer));
+            return Ok(Some(metadata));
         }
         if let Some(id) = expected.iter().find(|id| is_tenant_of(&claimed, id)) {
-            issuer.id = Some((*id).to_owned());
-            return Ok(Some(issuer));
+            metadata.issuer = Some((*id).to_owned());
+            return Ok(Some(metadata));
         }
         impostor.get_or_insert(claimed);
     }

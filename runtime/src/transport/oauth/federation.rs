@@ -7,7 +7,7 @@ use super::discovery;
 use super::error::auth_error;
 use super::issuer::without_slash;
 use super::provider::Provider;
-use super::settings::Identity;
+use super::settings::FederatedIdentity;
 use super::token_endpoint::{Form, TokenEndpoint};
 use crate::Error;
 
@@ -19,10 +19,10 @@ const ID_JAG: &str = "urn:ietf:params:oauth:token-type:id-jag";
 /// The JWT bearer grant (RFC 7523) for `identity`.
 pub(super) async fn grant(
     provider: &Provider<'_>,
-    identity: &Identity,
+    identity: &FederatedIdentity,
     scopes: &[String],
 ) -> Result<Form, Error> {
-    let secrets = &provider.shared.secrets;
+    let secrets = &provider.context.secrets;
     let assertion = match &identity.provider {
         None => {
             identity
@@ -52,18 +52,16 @@ async fn exchange(
     id_token: &str,
     scopes: &[String],
 ) -> Result<String, Error> {
-    let (shared, issuer) = (provider.shared, without_slash(issuer.as_str()));
-    let metadata = discovery::named_by(&shared.requests, issuer)
-        .await?
-        .metadata;
+    let (context, issuer) = (provider.context, without_slash(issuer.as_str()));
+    let metadata = discovery::named_by(&context.requests, issuer).await?;
     let endpoint = TokenEndpoint {
         url: metadata.text("token_endpoint").unwrap_or_default(),
         issuer,
         client,
         auth_methods: client.auth_methods(&metadata, AuthMethod::ClientSecretBasic),
         prover: None,
-        requests: &shared.requests,
-        secrets: &shared.secrets,
+        requests: &context.requests,
+        secrets: &context.secrets,
     };
     let form = Form::grant(TOKEN_EXCHANGE)
         .with("requested_token_type", ID_JAG)

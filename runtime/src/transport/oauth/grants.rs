@@ -3,21 +3,19 @@
 use std::sync::{Arc, Mutex};
 
 use http::{HeaderMap, Uri};
-use url::Url;
 
 use super::account::Account;
-use super::authorization_code::Authorization;
+use super::authorization_code;
 use super::browser::{self, Trigger};
 use super::challenge::Challenge;
-use super::error::{auth_error, config_error};
+use super::error::auth_error;
 use super::issuer_binding::{self, bound_issuer};
-use super::login_hint::login_hint;
-use super::provider::{Provider, Shared};
+use super::provider::{LoginContext, Provider};
 use super::record::{Login, Record, widen};
 use super::requests::Requests;
 use super::service;
 use super::settings::Settings;
-use super::token::{Source, Token};
+use super::token::{Token, TokenSource};
 use crate::background::lock;
 use crate::secrets::Secrets;
 use crate::server::{Credential, Server};
@@ -25,11 +23,9 @@ use crate::transport::http_client::ClientSettings;
 use crate::{Error, ErrorKind};
 
 pub(super) struct Grants {
-    name: String,
-    client_name: String,
     /// Nobody has said that this server uses OAuth.
     is_optional: bool,
-    pub(super) shared: Shared,
+    pub(super) context: LoginContext,
     /// A refresh token that was refused, and why. It stays in the store, which is not ours alone.
     refused: Mutex<Option<(String, String)>>,
 }
@@ -46,17 +42,12 @@ impl Grants {
         secrets: &Arc<Secrets>,
     ) -> Result<Self, Error> {
         let settings = Settings::new(server, secrets)?;
-        let address = uri.to_string();
-        let url = Url::parse(&address).map_err(|error| config_error(error.to_string()))?;
         let client_settings = ClientSettings::of(server, secrets)?;
-        let requests = Requests::new(url, headers.clone(), settings.addresses(), client_settings);
-        let hint = login_hint(server, &settings);
+        let requests = Requests::new(uri, headers, settings.addresses(), client_settings)?;
         Ok(Self {
-            name: server.name.clone(),
-            client_name: server.options.client_info().0,
             is_optional: matches!(server.credential, Some(Credential::OAuthIfOffered)),
-            shared: Shared {
-                account: Account::new(Arc::clone(&settings.store), &server.name, &address, hint),
+            context: LoginContext {
+                account: Account::new(Arc::clone(&settings.store), server, uri),
                 settings,
                 secrets: Arc::clone(secrets),
                 requests,
@@ -66,11 +57,11 @@ impl Grants {
     }
 
     pub(super) fn challenge(&self, headers: &HeaderMap) -> Challenge {
-        Challenge::new(headers, self.shared.requests.server())
+        Challenge::new(headers, &self.context.requests.server)
     }
 
     pub(super) fn masked(&self, error: Error) -> Error {
-        error.masked(&self.shared.secrets)
+        error.masked(&self.context.secrets)
     }
 
     /// Replaces a token that is due, or that the server has objected to, if that needs no person.
@@ -79,10 +70,10 @@ impl Grants {
         stale: &Token,
         challenge: Option<&Challenge>,
     ) -> Result<Renewal, Error> {
-        if self.shared.settings.is_service() {
+        if self.context.settings.is_service() {
             return self.renew_as_service(stale, challenge).await;
         }
-        let record = match self.shared.account.read().await {
+        let record = match self.context.account.read().await {
             // A server that needs no login must work where there is no store.
             Err(error)
                 if error.kind() == ErrorKind::Config && self.is_optional && challenge.is_none() =>
@@ -92,7 +83,7 @@ impl Grants {
             record => record?,
         };
         if let Some(login) = self.better_than(stale, &record) {
-            return Token::new(login.clone(), Source::Store).map(Ok);
+            return Token::new(login.clone(), TokenSource::Store).map(Ok);
         }
         let missing = challenge.map_or(&[][..], |it| &it.missing_scopes);
         let Some(login) = self.logins(&record).next() else {
@@ -109,7 +100,7 @@ impl Grants {
             let cause = format!("it needs a login with the scope `{}`", missing.join(" "));
             return Ok(Err(cause));
         }
-        if stale.never_worked_since(Source::Refresh) {
+        if stale.never_worked_since(TokenSource::Refresh) {
             return Ok(Err("it refuses the refreshed token".into()));
         }
         self.refresh(stale, challenge).await
@@ -122,10 +113,13 @@ impl Grants {
             Err(error) if login.has_expired() || error.kind() == ErrorKind::Config => {
                 return Err(error);
             }
-            Err(error) => tracing::warn!(server = self.name, "{}", self.masked(error)),
+            Err(error) => {
+                let server = &self.context.settings.server_name;
+                tracing::warn!(server, "{}", self.masked(error));
+            }
             Ok(Err(_)) => {}
         }
-        Token::new(login.clone(), Source::Store).map(Ok)
+        Token::new(login.clone(), TokenSource::Store).map(Ok)
     }
 
     async fn refresh(
@@ -134,11 +128,11 @@ impl Grants {
         challenge: Option<&Challenge>,
     ) -> Result<Renewal, Error> {
         let needs_login = |cause: &str| Ok(Err(cause.to_owned()));
-        let locked = self.shared.account.lock().await?;
+        let locked = self.context.account.lock().await?;
         // Another process may have been here first, and spent the refresh token that we knew.
-        let mut record = self.shared.account.read().await?;
+        let mut record = self.context.account.read().await?;
         if let Some(login) = self.better_than(stale, &record) {
-            return Token::new(login.clone(), Source::Store).map(Ok);
+            return Token::new(login.clone(), TokenSource::Store).map(Ok);
         }
         let Some(latest) = self.logins(&record).next() else {
             return needs_login("it needs a login");
@@ -153,7 +147,7 @@ impl Grants {
         }
         let challenge = challenge.filter(|it| it.header.is_some()).cloned();
         let challenge = challenge.unwrap_or_else(|| self.challenge_of(latest));
-        let provider = Provider::discover(&self.shared, &challenge, Some(&latest.issuer)).await?;
+        let provider = Provider::discover(&self.context, &challenge, Some(&latest.issuer)).await?;
         let login = self.logins(&record).find(|login| provider.issued(login));
         let Some((login, token)) = login.and_then(|it| Some((it, it.refresh_token.clone()?)))
         else {
@@ -162,8 +156,8 @@ impl Grants {
         match provider.refresh(login, &token).await? {
             Ok(login) => {
                 record.put(login.clone());
-                self.shared.account.write(&record, locked).await?;
-                Token::new(login, Source::Refresh).map(Ok)
+                self.context.account.write(&record, locked).await?;
+                Token::new(login, TokenSource::Refresh).map(Ok)
             }
             Err(cause) => {
                 *lock(&self.refused) = Some((token, cause.clone()));
@@ -184,8 +178,8 @@ impl Grants {
             return Ok(Ok(Token::none()));
         };
         check_renewal_could_help(stale, &challenge.missing_scopes)?;
-        let login = service::log_in(&self.shared, earlier, &challenge, Trigger::Refusal).await?;
-        Token::new(login, Source::Login).map(Ok)
+        let login = service::log_in(&self.context, earlier, &challenge, Trigger::Refusal).await?;
+        Token::new(login, TokenSource::Login).map(Ok)
     }
 
     /// Whether a 401 asks for OAuth, and not for a key of some other kind.
@@ -193,8 +187,8 @@ impl Grants {
         if !self.is_optional || challenge.metadata_url.is_some() {
             return true;
         }
-        let provider = Provider::discover(&self.shared, challenge, None).await;
-        provider.is_ok_and(|provider| provider.is_advertised)
+        let provider = Provider::discover(&self.context, challenge, None).await;
+        provider.is_ok_and(|provider| provider.metadata.is_advertised)
     }
 
     /// Fails if nobody may be asked to log in, and leaves word of the scopes for whoever does.
@@ -204,16 +198,16 @@ impl Grants {
         challenge: &Challenge,
         cause: &str,
     ) -> Result<(), Error> {
-        if browser::is_available(&self.shared.settings, trigger) {
+        if browser::is_available(&self.context.settings, trigger) {
             return Ok(());
         }
         if !challenge.missing_scopes.is_empty() {
-            let locked = self.shared.account.lock().await?;
-            let mut record = self.shared.account.read().await?;
+            let locked = self.context.account.lock().await?;
+            let mut record = self.context.account.read().await?;
             widen(&mut record.wanted_scopes, &challenge.missing_scopes);
-            self.shared.account.write(&record, locked).await?;
+            self.context.account.write(&record, locked).await?;
         }
-        Err(self.shared.account.needs_login(cause))
+        Err(self.context.account.needs_login(cause))
     }
 
     pub(super) async fn log_in_when_needed(
@@ -221,19 +215,19 @@ impl Grants {
         refused: &Token,
         challenge: &Challenge,
     ) -> Result<Token, Error> {
-        let _terminal = browser::lock_terminal(&self.shared.settings).await;
+        let _terminal = browser::lock_terminal(&self.context.settings).await;
         // The login that we waited for may have been for this server too.
-        let record = self.shared.account.read().await?;
+        let record = self.context.account.read().await?;
         if let Some(login) = self.better_than(refused, &record) {
-            return Token::new(login.clone(), Source::Store);
+            return Token::new(login.clone(), TokenSource::Store);
         }
         let login = self.log_in(&record, challenge, Trigger::Refusal).await?;
-        Token::new(login, Source::Login)
+        Token::new(login, TokenSource::Login)
     }
 
     pub(super) async fn log_in_on_request(&self, challenge: &Challenge) -> Result<(), Error> {
-        if self.shared.settings.is_service() {
-            let login = service::log_in(&self.shared, None, challenge, Trigger::Login);
+        if self.context.settings.is_service() {
+            let login = service::log_in(&self.context, None, challenge, Trigger::Login);
             return login.await.map(drop);
         }
         self.require_user(
@@ -242,8 +236,8 @@ impl Grants {
             "a login needs a person, and none may be asked",
         )
         .await?;
-        let _terminal = browser::lock_terminal(&self.shared.settings).await;
-        let record = self.shared.account.read_or_start_over().await?;
+        let _terminal = browser::lock_terminal(&self.context.settings).await;
+        let record = self.context.account.read_or_start_over().await?;
         self.log_in(&record, challenge, Trigger::Login)
             .await
             .map(drop)
@@ -255,26 +249,16 @@ impl Grants {
         challenge: &Challenge,
         trigger: Trigger,
     ) -> Result<Login, Error> {
-        let Shared {
-            settings, account, ..
-        } = &self.shared;
+        let (settings, account) = (&self.context.settings, &self.context.account);
         // A store that cannot be written should fail before the user's effort, not after it.
         drop(account.lock().await?);
         let bound = bound_issuer(settings, record);
-        let provider = Provider::discover(&self.shared, challenge, bound).await?;
+        let provider = Provider::discover(&self.context, challenge, bound).await?;
         issuer_binding::check(settings, bound, &provider.issuer)?;
         let earlier = self.logins(record).find(|login| provider.issued(login));
         let mut scopes = provider.scopes_after(earlier);
         widen(&mut scopes, &record.wanted_scopes);
-
-        let authorization = Authorization {
-            provider: &provider,
-            server_name: &self.name,
-            client_name: &self.client_name,
-            scopes,
-            trigger,
-        };
-        let (grant, login) = authorization.run().await?;
+        let (grant, login) = authorization_code::authorize(&provider, scopes, trigger).await?;
         issuer_binding::bind(settings, account, &provider.issuer, trigger).await?;
         let login = provider.redeem(grant, login).await;
         let login = login.map_err(|error| error.context("cannot log in"))?;
@@ -290,13 +274,13 @@ impl Grants {
     }
 
     fn challenge_of(&self, login: &Login) -> Challenge {
-        Challenge::of_login(login, self.shared.requests.server())
+        Challenge::of_login(login, &self.context.requests.server)
     }
 
     /// The stored logins of our client with its issuer, the latest first.
     fn logins<'a>(&self, record: &'a Record) -> impl Iterator<Item = &'a Login> {
-        let settings = &self.shared.settings;
-        record.logins().iter().filter(move |login| {
+        let settings = &self.context.settings;
+        record.logins.iter().filter(move |login| {
             settings.client_id().is_none_or(|id| id == login.client_id)
                 && issuer_binding::allows(settings, record, login)
         })
@@ -320,7 +304,7 @@ fn check_renewal_could_help(refused: &Token, missing_scopes: &[String]) -> Resul
             "it needs the scope `{scopes}`, which the login asked for and was not given"
         )));
     }
-    if missing_scopes.is_empty() && refused.never_worked_since(Source::Login) {
+    if missing_scopes.is_empty() && refused.never_worked_since(TokenSource::Login) {
         return Err(auth_error(
             "it refuses the token that its authorization server has just issued",
         ));

@@ -58,7 +58,7 @@ pub(super) async fn bind(
     if settings.pins_issuer() || !has_credential {
         return check(settings, settings.issuer.as_deref(), issuer);
     }
-    let key = (account.key().to_owned(), settings.client.id.clone());
+    let key = (account.key.clone(), settings.client.id.clone());
     let unstored = lock(&UNSTORED).get(&key).cloned();
     check(settings, unstored.as_deref(), issuer)?;
     match bind_in_store(settings, account, issuer, trigger).await {
@@ -102,5 +102,5 @@ async fn bind_in_store(
 
 /// Forgets what this process remembers in place of the store.
 pub(super) fn forget(account: &Account) {
-    lock(&UNSTORED).retain(|(key, _), _| key != account.key());
+    lock(&UNSTORED).retain(|(key, _), _| *key != account.key);
 }

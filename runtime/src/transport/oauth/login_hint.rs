@@ -1,11 +1,10 @@
 //! What to tell a user who must log in.
 
-use super::settings::Settings;
 use crate::server::Server;
 
-pub(super) fn login_hint(server: &Server, settings: &Settings) -> String {
+pub(super) fn login_hint(server: &Server) -> String {
     // The command finds servers by name, and knows only the store of files.
-    if settings.has_custom_store || server.name == server.target.address() {
+    if server.options.login.store.is_some() || server.name == server.target.address() {
         return "log in with `Server::login`".to_owned();
     }
     let mut command = format!("cargo mcp-bindgen login {}", quoted(&server.name));
@@ -17,8 +16,9 @@ pub(super) fn login_hint(server: &Server, settings: &Settings) -> String {
         command += &format!(" --config {}", quoted(&file.to_string_lossy()));
     }
     // A folder with a variable in it was declared, so the command knows it too.
-    if let Some(folder) = settings.store_dir.as_ref().filter(|it| !it.contains("${")) {
-        command += &format!(" --oauth-store {}", quoted(folder));
+    let folder = (server.spec.oauth.as_ref()).and_then(|it| Some(it.store.as_ref()?.unexpanded()));
+    if let Some(folder) = folder.filter(|it| !it.contains("${")) {
+        command += &format!(" --oauth-store {}", quoted(&folder));
     }
     format!("run `{command}`")
 }

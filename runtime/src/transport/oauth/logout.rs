@@ -6,7 +6,7 @@ use futures::future::join_all;
 
 use super::error::auth_error;
 use super::issuer_binding;
-use super::provider::{Provider, Shared};
+use super::provider::{LoginContext, Provider};
 use super::record::Login;
 use crate::{Error, background};
 
@@ -14,10 +14,10 @@ use crate::{Error, background};
 const REVOCATION_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Says whether there was a login.
-pub(super) async fn log_out(shared: &Shared) -> Result<bool, Error> {
-    let settings = &shared.settings;
-    issuer_binding::forget(&shared.account);
-    let record = match shared.account.delete().await? {
+pub(super) async fn log_out(context: &LoginContext) -> Result<bool, Error> {
+    let settings = &context.settings;
+    issuer_binding::forget(&context.account);
+    let record = match context.account.delete().await? {
         Some(Ok(record)) => record,
         unreadable => return Ok(unreadable.is_some()),
     };
@@ -25,16 +25,21 @@ pub(super) async fn log_out(shared: &Shared) -> Result<bool, Error> {
     let may_revoke = |login: &&Login| {
         login.client_id != settings.client.id || issuer_binding::allows(settings, &record, login)
     };
-    let logins = record.logins().iter().filter(may_revoke);
-    let outcomes = join_all(logins.map(|login| revoke(shared, login))).await;
+    let logins = record.logins.iter().filter(may_revoke);
+    let outcomes = join_all(logins.map(|login| revoke(context, login))).await;
     for error in outcomes.into_iter().filter_map(Result::err) {
-        tracing::warn!("{}", error.masked(&shared.secrets));
+        tracing::warn!("{}", error.masked(&context.secrets));
     }
-    Ok(!record.logins().is_empty() || settings.is_service())
+    Ok(!record.logins.is_empty() || settings.is_service())
 }
 
-async fn revoke(shared: &Shared, login: &Login) -> Result<(), Error> {
-    let revoke = async { Provider::of_login(shared, login).await?.revoke(login).await };
+async fn revoke(context: &LoginContext, login: &Login) -> Result<(), Error> {
+    let revoke = async {
+        Provider::of_login(context, login)
+            .await?
+            .revoke(login)
+            .await
+    };
     let outcome = background::within(REVOCATION_TIMEOUT, revoke).await;
     let too_slow = || {
         Err(auth_error(format!(

@@ -34,7 +34,6 @@ mod jws;
 mod login_hint;
 mod logout;
 mod metadata;
-mod overrides;
 mod paste;
 mod protected_resource;
 mod provider;

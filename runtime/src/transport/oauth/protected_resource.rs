@@ -31,7 +31,7 @@ impl ProtectedResource {
         challenge: &Challenge,
         checks_id: bool,
     ) -> Result<Self, Error> {
-        let server = requests.server();
+        let server = &requests.server;
         let is_ours =
             |found: &Self| !checks_id || found.id.as_ref().is_none_or(|id| identifies(id, server));
         let mut scopes = challenge.scopes.clone();
@@ -69,7 +69,7 @@ impl ProtectedResource {
 
     async fn at(requests: &Requests, url: Option<&Url>) -> Result<Option<Self>, Error> {
         let Some(url) = url else { return Ok(None) };
-        let document = requests.document(url).await?.unwrap_or_default();
+        let document = requests.document(url).await?;
         let issuers = ["authorization_server", "authorization_servers"].into_iter();
         // An identifier is compared as text, so only a relative one is rewritten.
         let absolute = |name: &str| match Url::parse(name) {

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use serde_json::{Value, json};
+use url::Url;
+
 use super::account::Account;
 use super::challenge::Challenge;
 use super::client::{AuthMethod, Client};
-use super::discovery::{self, Issuer};
+use super::discovery;
 use super::dpop::{self, Prover};
 use super::error::auth_error;
 use super::issuer::same_issuer;
@@ -13,14 +16,14 @@ use super::metadata::Metadata;
 use super::protected_resource::ProtectedResource;
 use super::record::{DpopKey, Login, widen};
 use super::requests::Requests;
-use super::response::Answer;
+use super::response::OAuthResponse;
 use super::settings::{Resource, Settings};
 use super::token_endpoint::{Form, TokenEndpoint};
 use crate::Error;
 use crate::secrets::Secrets;
 
 /// What every step of a server's logins works with.
-pub(super) struct Shared {
+pub(super) struct LoginContext {
     pub(super) settings: Settings,
     pub(super) account: Account,
     pub(super) secrets: Arc<Secrets>,
@@ -28,12 +31,10 @@ pub(super) struct Shared {
 }
 
 pub(super) struct Provider<'a> {
-    pub(super) shared: &'a Shared,
+    pub(super) context: &'a LoginContext,
     pub(super) metadata: Metadata,
     /// The issuer's identifier, or its token endpoint if it has none.
     pub(super) issuer: String,
-    /// False if the server publishes nothing, and the endpoints are the defaults of 2025-03-26.
-    pub(super) is_advertised: bool,
     /// The `resource` parameter. Empty if there is to be none.
     pub(super) resource: String,
     challenge: Challenge,
@@ -45,59 +46,70 @@ pub(super) struct Provider<'a> {
 impl<'a> Provider<'a> {
     /// Finds the provider that the server names. Of several it takes the one that is `known`.
     pub(super) async fn discover(
-        shared: &'a Shared,
+        context: &'a LoginContext,
         challenge: &Challenge,
         known: Option<&str>,
     ) -> Result<Self, Error> {
-        let (settings, requests) = (&shared.settings, &shared.requests);
+        let (settings, requests) = (&context.settings, &context.requests);
         // The user's own `resource` is sent in place of the server's identifier.
         let checks_id = settings.resource == Resource::Discovered;
         let discover = async {
             let server = ProtectedResource::find(requests, challenge, checks_id).await;
-            match overridden(shared).await? {
+            if let Some(issuer) = overridden(context).await? {
                 // The server's metadata then only tells its identifier and its scopes.
-                Some(issuer) => Ok((server.unwrap_or_default(), issuer)),
-                None => {
-                    let server = server?;
-                    let issuer = find_issuer(shared, &server.issuers, known).await?;
-                    Ok::<_, Error>((server, issuer))
-                }
+                return Ok((server.unwrap_or_default(), issuer));
             }
+            let server = server?;
+            let issuer = match (server.issuers.as_slice(), settings.issuer.as_deref()) {
+                ([], Some(given)) => discovery::named_by(requests, given).await?,
+                ([], None) => discovery::of_server(requests).await?,
+                (named, given) => discovery::one_of(requests, named, given.or(known)).await?,
+            };
+            Ok::<_, Error>((server, issuer))
         };
         let (server, issuer) = discover
             .await
             .map_err(|error| error.context("cannot find out how to log in"))?;
         Ok(Self {
             resource: match &settings.resource {
-                Resource::Discovered => server.id.unwrap_or_else(|| requests.server().to_string()),
+                Resource::Discovered => server.id.unwrap_or_else(|| requests.server.to_string()),
                 Resource::Omitted => String::new(),
                 Resource::Given(resource) => resource.clone(),
             },
             challenge: challenge.clone(),
             default_scopes: server.scopes,
             requires_dpop: challenge.requires_dpop || server.requires_dpop,
-            ..Self::new(shared, issuer)
+            ..Self::new(context, issuer)
         })
     }
 
     /// The provider that issued `login`, whichever the server names by now.
-    pub(super) async fn of_login(shared: &'a Shared, login: &Login) -> Result<Self, Error> {
-        let overridden = overridden(shared).await?.map(|it| Self::new(shared, it));
+    pub(super) async fn of_login(context: &'a LoginContext, login: &Login) -> Result<Self, Error> {
+        let overridden = overridden(context).await?.map(|it| Self::new(context, it));
         if let Some(provider) = overridden.filter(|it| it.issued(login)) {
             return Ok(provider);
         }
-        let issuer = discovery::named_by(&shared.requests, &login.issuer).await?;
-        Ok(Self::new(shared, issuer))
+        let issuer = discovery::named_by(&context.requests, &login.issuer).await?;
+        Ok(Self::new(context, issuer))
     }
 
-    fn new(shared: &'a Shared, mut issuer: Issuer) -> Self {
-        shared.settings.overrides.apply(&mut issuer.metadata);
-        let token_endpoint = issuer.metadata.text("token_endpoint").unwrap_or_default();
+    fn new(context: &'a LoginContext, mut metadata: Metadata) -> Self {
+        if let Some(url) = &context.settings.authorization_url {
+            metadata.fields["authorization_endpoint"] = url.as_str().into();
+        }
+        if let Some(url) = &context.settings.token_url {
+            // A revocation carries the tokens and the secret, which are for the user's endpoint alone.
+            let published = metadata.text("revocation_endpoint").map(Url::parse);
+            if !matches!(published, Some(Ok(it)) if it.origin() == url.origin()) {
+                metadata.fields["revocation_endpoint"] = Value::Null;
+            }
+            metadata.fields["token_endpoint"] = url.as_str().into();
+        }
+        let issuer = (metadata.issuer.as_deref()).or(metadata.text("token_endpoint"));
         Self {
-            shared,
-            issuer: issuer.id.unwrap_or_else(|| token_endpoint.to_owned()),
-            metadata: issuer.metadata,
-            is_advertised: issuer.is_advertised,
+            context,
+            issuer: issuer.unwrap_or_default().to_owned(),
+            metadata,
             resource: String::new(),
             challenge: Challenge::default(),
             default_scopes: Vec::new(),
@@ -112,7 +124,7 @@ impl<'a> Provider<'a> {
     /// An earlier login's scopes, the user's or else the server's, and those in the challenge.
     pub(super) fn scopes_after(&self, earlier: Option<&Login>) -> Vec<String> {
         let mut scopes = earlier.map(|it| it.scopes.clone()).unwrap_or_default();
-        match self.shared.settings.scopes.as_slice() {
+        match self.context.settings.scopes.as_slice() {
             [] => widen(&mut scopes, &self.default_scopes),
             chosen => widen(&mut scopes, chosen),
         }
@@ -122,7 +134,7 @@ impl<'a> Provider<'a> {
 
     /// A login of `client` that has no tokens yet.
     pub(super) fn new_login(&self, client: &Client, scopes: Vec<String>) -> Result<Login, Error> {
-        let settings = &self.shared.settings;
+        let settings = &self.context.settings;
         let is_registered_here = settings.client_id().is_none();
         let binds = settings.dpop.unwrap_or(self.requires_dpop);
         let private_key = binds.then(dpop::generate_key).transpose()?;
@@ -157,9 +169,9 @@ impl<'a> Provider<'a> {
         login: &Login,
         token: &str,
     ) -> Result<Result<Login, String>, Error> {
-        self.shared.secrets.add_token(token);
+        self.context.secrets.add_token(token);
         let mut form = Form::grant("refresh_token").with("refresh_token", token);
-        let names_resource = self.shared.settings.resource_on_refresh && !self.resource.is_empty();
+        let names_resource = self.context.settings.resource_on_refresh && !self.resource.is_empty();
         if names_resource {
             form = form.with("resource", &self.resource);
         }
@@ -188,13 +200,18 @@ impl<'a> Provider<'a> {
         };
         let client = self.client_of(login);
         let endpoint = self.endpoint(url, &client, None);
+        let form = |kind, token| {
+            self.context.secrets.add_token(token);
+            (Form::default().with("token", token)).with("token_type_hint", kind)
+        };
         if let Some(token) = &login.refresh_token {
-            let answer = post_revocation(&endpoint, "refresh_token", token).await?;
+            let (answer, _) = endpoint.post(&form("refresh_token", token)).await?;
             if !answer.is_success() {
                 return Err(answer.error());
             }
         }
-        let answer = post_revocation(&endpoint, "access_token", &login.access_token).await?;
+        let form = form("access_token", &login.access_token);
+        let (answer, _) = endpoint.post(&form).await?;
         // Many providers revoke an access token only with its refresh token, and then refuse this.
         match answer.is_success() || login.refresh_token.is_some() {
             true => Ok(()),
@@ -203,7 +220,11 @@ impl<'a> Provider<'a> {
     }
 
     /// The inner error is the provider's refusal.
-    async fn ask(&self, form: &Form, mut login: Login) -> Result<Result<Login, Answer>, Error> {
+    async fn ask(
+        &self,
+        form: &Form,
+        mut login: Login,
+    ) -> Result<Result<Login, OAuthResponse>, Error> {
         let url = self.metadata.text("token_endpoint");
         let url =
             url.ok_or_else(|| auth_error(format!("{} has no token endpoint", self.issuer)))?;
@@ -216,20 +237,17 @@ impl<'a> Provider<'a> {
         if !answer.put_tokens_in(&mut login) {
             return Ok(Err(answer));
         }
-        self.shared.secrets.add_token(&login.access_token);
+        self.context.secrets.add_token(&login.access_token);
         login.token_endpoint_auth_method = method.or(login.token_endpoint_auth_method);
         Ok(Ok(login))
     }
 
     /// The user's client with its credentials, or else the one that was registered for `login`.
     fn client_of(&self, login: &Login) -> Client {
-        let settings = &self.shared.settings;
+        let settings = &self.context.settings;
         let mut client = match settings.client.id == login.client_id {
             true => settings.client.clone(),
-            false => Client {
-                id: login.client_id.clone(),
-                ..Client::default()
-            },
+            false => Client::public(&login.client_id),
         };
         client.secret = login.client_secret.clone().or(client.secret);
         client.auth_method = client.auth_method.or(login.token_endpoint_auth_method);
@@ -242,16 +260,8 @@ impl<'a> Provider<'a> {
         client: &'b Client,
         prover: Option<Prover>,
     ) -> TokenEndpoint<'b> {
-        let Shared {
-            settings,
-            secrets,
-            requests,
-            ..
-        } = self.shared;
-        client
-            .secret
-            .iter()
-            .for_each(|secret| secrets.add_suspect(secret));
+        let (settings, secrets) = (&self.context.settings, &*self.context.secrets);
+        secrets.add_suspect(client.secret.as_deref().unwrap_or_default());
         let usual = match settings.is_service() {
             true => AuthMethod::ClientSecretPost,
             false => AuthMethod::ClientSecretBasic,
@@ -267,50 +277,19 @@ impl<'a> Provider<'a> {
             client,
             auth_methods,
             prover,
-            requests,
+            requests: &self.context.requests,
             secrets,
         }
     }
 }
 
-/// One of the issuers that the server has `named`, or else the user's, or else the server itself.
-async fn find_issuer(
-    shared: &Shared,
-    named: &[String],
-    known: Option<&str>,
-) -> Result<Issuer, Error> {
-    let (requests, given) = (&shared.requests, shared.settings.issuer.as_deref());
-    match (named, given) {
-        ([], Some(issuer)) => discovery::named_by(requests, issuer).await,
-        ([], None) => discovery::of_server(requests).await,
-        _ => discovery::one_of(requests, named, given.or(known)).await,
-    }
-}
-
 /// The issuer, if the user's addresses alone say which it is.
-async fn overridden(shared: &Shared) -> Result<Option<Issuer>, Error> {
-    let (settings, overrides) = (&shared.settings, &shared.settings.overrides);
-    if let Some(url) = &overrides.metadata_url {
-        return discovery::at_url(&shared.requests, url).await.map(Some);
+async fn overridden(context: &LoginContext) -> Result<Option<Metadata>, Error> {
+    let settings = &context.settings;
+    if let Some(url) = &settings.metadata_url {
+        return discovery::at_url(&context.requests, url).await.map(Some);
     }
-    let lacks_login_page = overrides.authorization_url.is_none() && !settings.is_service();
-    if lacks_login_page || overrides.token_url.is_none() {
-        return Ok(None);
-    }
-    let mut metadata = Metadata::default();
-    metadata.set("code_challenge_methods_supported", vec!["S256"]);
-    metadata.set("issuer", settings.issuer.clone());
-    Ok(Some(Issuer::described_by(metadata)))
-}
-
-async fn post_revocation(
-    endpoint: &TokenEndpoint<'_>,
-    kind: &str,
-    token: &str,
-) -> Result<Answer, Error> {
-    endpoint.secrets.add_token(token);
-    let form = Form::default()
-        .with("token", token)
-        .with("token_type_hint", kind);
-    Ok(endpoint.post(&form).await?.0)
+    let has_login_page = settings.authorization_url.is_some() || settings.is_service();
+    let fields = json!({ "code_challenge_methods_supported": ["S256"], "issuer": settings.issuer });
+    Ok((has_login_page && settings.token_url.is_some()).then(|| Metadata::new(fields)))
 }

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::client::AuthMethod;
 use super::clock::now;
+use super::error::auth_error;
 use super::issuer::same_issuer;
+use crate::Error;
 
 const FORMAT: u64 = 1;
 
@@ -18,7 +20,7 @@ const RENEWAL_MARGIN: u64 = 30;
 pub(super) struct Record {
     format: u64,
     /// One for each issuer, the latest first.
-    logins: Vec<Login>,
+    pub(super) logins: Vec<Login>,
     /// Scopes that a program was refused for lacking, for the next login to ask for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) wanted_scopes: Vec<String>,
@@ -58,11 +60,6 @@ pub(super) struct DpopKey {
     pub(super) binds_access_token: bool,
 }
 
-pub(super) enum Unreadable {
-    Damaged(String),
-    TooNew(u64),
-}
-
 impl Record {
     pub(super) fn new() -> Self {
         Self {
@@ -74,24 +71,20 @@ impl Record {
     }
 
     /// The parser's own messages can quote a token, so only the place of a fault is told.
-    pub(super) fn parse(text: &str) -> Result<Self, Unreadable> {
-        let json: Value = serde_json::from_str(text).map_err(|error| {
-            Unreadable::Damaged(format!("it is not JSON, at line {}", error.line()))
-        })?;
+    pub(super) fn parse(text: &str) -> Result<Self, Error> {
+        let damaged = |cause| auth_error(format!("is damaged: {cause}")).with_needs_login();
+        let json: Value = serde_json::from_str(text)
+            .map_err(|error| damaged(format!("it is not JSON, at line {}", error.line())))?;
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
-            return Err(Unreadable::TooNew(format));
+            let message = format!("has format {format}, which is too new; upgrade mcp-bindgen");
+            return Err(auth_error(message));
         }
-        serde_path_to_error::deserialize(json).map_err(|error| {
-            Unreadable::Damaged(format!("a value is missing or wrong at `{}`", error.path()))
-        })
+        serde_path_to_error::deserialize(json)
+            .map_err(|error| damaged(format!("a value is missing or wrong at `{}`", error.path())))
     }
 
     pub(super) fn to_text(&self) -> String {
         serde_json::to_string_pretty(self).expect("texts and numbers serialise") + "\n"
-    }
-
-    pub(super) fn logins(&self) -> &[Login] {
-        &self.logins
     }
 
     /// The issuer that a client has been used with. A record without `issuers` has the login's.

@@ -13,70 +13,37 @@ use crate::Error;
 const ADVICE: &str =
     "register an app there, and give its `client_id`, `client_secret` and `callback_port`";
 
-pub(super) struct Failure {
-    pub(super) error: Error,
-    /// The provider turned down what was asked, and may take another redirect address.
-    pub(super) is_refusal: bool,
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self {
-            error,
-            is_refusal: false,
-        }
-    }
-}
-
+/// The inner error is a refusal by the provider, which may take another redirect address.
 pub(super) async fn client(
     provider: &Provider<'_>,
-    name: &str,
     redirect_uri: &str,
     scopes: &[String],
-) -> Result<Client, Failure> {
-    let (settings, metadata) = (&provider.shared.settings, &provider.metadata);
+) -> Result<Result<Client, Error>, Error> {
+    let (settings, metadata) = (&provider.context.settings, &provider.metadata);
     if settings.client_id().is_some() {
-        return Ok(settings.client.clone());
+        return Ok(Ok(settings.client.clone()));
     }
     if let Some(url) = &settings.client_metadata_url
-        && metadata.is_true("client_id_metadata_document_supported")
+        && metadata.fields["client_id_metadata_document_supported"] == true
     {
         check_document_url(url)?;
-        return Ok(Client {
-            id: url.clone(),
-            ..Client::default()
-        });
+        return Ok(Ok(Client::public(url)));
     }
     let issuer = &provider.issuer;
     let Some(url) = metadata.text("registration_endpoint") else {
         let message = format!("{issuer} does not let clients register themselves; {ADVICE}");
-        return Err(auth_error(message).into());
+        return Err(auth_error(message));
     };
-    let registered = register(provider, url, name, redirect_uri, scopes).await;
-    registered.map_err(|failure| Failure {
-        error: failure.error.context(match provider.is_advertised {
-            true => format!("{issuer} did not register this client; {ADVICE}"),
-            false => "the server publishes no OAuth metadata, and may want a bearer token".into(),
-        }),
-        ..failure
-    })
-}
-
-async fn register(
-    provider: &Provider<'_>,
-    url: &str,
-    name: &str,
-    redirect_uri: &str,
-    scopes: &[String],
-) -> Result<Client, Failure> {
-    let is_listed = |name| {
-        provider
-            .metadata
-            .lists("token_endpoint_auth_methods_supported", name)
+    let failed = |error: Error| match metadata.is_advertised {
+        true => error.context(format!("{issuer} did not register this client; {ADVICE}")),
+        false => {
+            error.context("the server publishes no OAuth metadata, and may want a bearer token")
+        }
     };
+    let is_listed = |name| metadata.lists("token_endpoint_auth_methods_supported", name);
     let mut methods = ["none", "client_secret_basic", "client_secret_post"].into_iter();
     let mut asked = json!({
-        "client_name": name,
+        "client_name": settings.client_name,
         "application_type": "native",
         "redirect_uris": [redirect_uri],
         "grant_types": ["authorization_code", "refresh_token"],
@@ -86,29 +53,29 @@ async fn register(
     if !scopes.is_empty() {
         asked["scope"] = scopes.join(" ").into();
     }
-    let request = request(Method::POST, url, asked.to_string())?;
-    let answer = provider.shared.requests.send(request).await?;
+    let request = request(Method::POST, url, asked.to_string()).map_err(failed)?;
+    let answer = provider
+        .context
+        .requests
+        .send(request)
+        .await
+        .map_err(failed)?;
     let id = match &answer.fields["client_id"] {
         Value::Number(id) => Some(id.to_string()),
         _ => answer.text("client_id").map(str::to_owned),
     };
     let Some(id) = id.filter(|_| answer.is_success()) else {
-        return Err(Failure {
-            error: answer.error(),
-            is_refusal: matches!(
-                answer.status,
-                StatusCode::BAD_REQUEST | StatusCode::FORBIDDEN
-            ),
-        });
+        return match answer.status {
+            StatusCode::BAD_REQUEST | StatusCode::FORBIDDEN => Ok(Err(failed(answer.error()))),
+            _ => Err(failed(answer.error())),
+        };
     };
-    Ok(Client {
+    Ok(Ok(Client {
         id,
         secret: answer.text("client_secret").map(str::to_owned),
         private_key: None,
-        auth_method: answer
-            .text("token_endpoint_auth_method")
-            .and_then(AuthMethod::named),
-    })
+        auth_method: (answer.text("token_endpoint_auth_method")).and_then(AuthMethod::named),
+    }))
 }
 
 fn check_document_url(text: &str) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::addresses;
 use super::error::auth_error;
-use super::response::Answer;
+use super::response::OAuthResponse;
 use crate::protocol::header::PROTOCOL_VERSION;
 use crate::transport::http_client::{self, Client, ClientSettings, HttpRequest, body};
 use crate::{Error, ErrorKind, background};
@@ -19,7 +19,7 @@ const MAX_BODY_BYTES: usize = 1 << 20;
 
 pub(super) struct Requests {
     /// The server's address without its query, which is no part of its identity and may hold a key.
-    server: Url,
+    pub(super) server: Url,
     /// The declared headers. An access proxy wants them on every path of the server's origin.
     server_headers: HeaderMap,
     /// The addresses that the user has given, which may be on any network.
@@ -29,23 +29,21 @@ pub(super) struct Requests {
 
 impl Requests {
     pub(super) fn new(
-        mut server: Url,
-        mut server_headers: HeaderMap,
+        uri: &Uri,
+        headers: &HeaderMap,
         chosen_addresses: Vec<Url>,
         client_settings: ClientSettings,
-    ) -> Self {
+    ) -> Result<Self, Error> {
+        let mut server = Url::parse(&uri.to_string()).map_err(not_a_url)?;
         server.set_query(None);
+        let mut server_headers = headers.clone();
         server_headers.remove(AUTHORIZATION);
-        Self {
+        Ok(Self {
             server,
             server_headers,
             chosen_addresses,
             client_settings,
-        }
-    }
-
-    pub(super) fn server(&self) -> &Url {
-        &self.server
+        })
     }
 
     /// Refuses an address that the server may not send a login to.
@@ -54,7 +52,7 @@ impl Requests {
     }
 
     /// Checks the address, and gives the response whatever its status.
-    pub(super) async fn send(&self, request: HttpRequest) -> Result<Answer, Error> {
+    pub(super) async fn send(&self, request: HttpRequest) -> Result<OAuthResponse, Error> {
         let url = Url::parse(&request.uri().to_string()).map_err(not_a_url)?;
         let outcome = background::within(TIMEOUT, self.exchange(&url, request)).await;
         outcome.unwrap_or_else(|| {
@@ -64,7 +62,7 @@ impl Requests {
         })
     }
 
-    pub(super) async fn get(&self, url: &Url) -> Result<Answer, Error> {
+    pub(super) async fn get(&self, url: &Url) -> Result<OAuthResponse, Error> {
         let mut request = request(Method::GET, url.as_str(), String::new())?;
         // This is the one revision whose servers may choose their metadata by it.
         let version = HeaderValue::from_static("2025-03-26");
@@ -72,16 +70,17 @@ impl Requests {
         self.send(request).await
     }
 
-    /// The JSON at `url`, or `None` if there is none. An error says to try again later.
-    pub(super) async fn document(&self, url: &Url) -> Result<Option<Value>, Error> {
+    /// The JSON at `url`, or null if there is none. An error says to try again later.
+    pub(super) async fn document(&self, url: &Url) -> Result<Value, Error> {
         let answer = self.get(url).await?;
         if answer.is_transient() {
             return Err(answer.error().context(url.origin().ascii_serialization()));
         }
-        Ok(answer.status.is_success().then_some(answer.fields))
+        let found = answer.status.is_success().then_some(answer.fields);
+        Ok(found.unwrap_or_default())
     }
 
-    async fn exchange(&self, url: &Url, mut request: HttpRequest) -> Result<Answer, Error> {
+    async fn exchange(&self, url: &Url, mut request: HttpRequest) -> Result<OAuthResponse, Error> {
         self.check(url).await?;
         let mut settings = self.client_settings.clone();
         if url.origin() == self.server.origin() {
@@ -105,7 +104,11 @@ impl Requests {
             true => Ok(Vec::new()),
             false => body::whole(response, MAX_BODY_BYTES).await,
         };
-        Ok(Answer::new(status, headers, &content.map_err(unreachable)?))
+        Ok(OAuthResponse::new(
+            status,
+            headers,
+            &content.map_err(unreachable)?,
+        ))
     }
 }
 

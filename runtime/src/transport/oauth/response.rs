@@ -16,14 +16,14 @@ pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 /// The error codes that say to try again later, and nothing about the request.
 const TRANSIENT_CODES: &[&str] = &["server_error", "temporarily_unavailable", "slow_down"];
 
-pub(super) struct Answer {
+pub(super) struct OAuthResponse {
     pub(super) status: StatusCode,
     pub(super) headers: HeaderMap,
     /// Null if the body is neither JSON nor a form.
     pub(super) fields: Value,
 }
 
-impl Answer {
+impl OAuthResponse {
     pub(super) fn new(status: StatusCode, headers: HeaderMap, body: &[u8]) -> Self {
         let content_type = headers.get(CONTENT_TYPE);
         let is_form = content_type.is_some_and(|it| it.as_bytes().starts_with(FORM.as_bytes()));

@@ -3,21 +3,19 @@
 use super::browser::Trigger;
 use super::challenge::Challenge;
 use super::issuer_binding;
-use super::provider::{Provider, Shared};
+use super::provider::{LoginContext, Provider};
 use super::record::{Login, Record};
 use super::token_endpoint::Form;
 use crate::Error;
 
 /// Gets a token to replace that of the `earlier` login. It is never stored.
 pub(super) async fn log_in(
-    shared: &Shared,
+    context: &LoginContext,
     earlier: Option<&Login>,
     challenge: &Challenge,
     trigger: Trigger,
 ) -> Result<Login, Error> {
-    let Shared {
-        settings, account, ..
-    } = shared;
+    let (settings, account) = (&context.settings, &context.account);
     // `bind` reports what is wrong with the store.
     let record = match settings.pins_issuer() {
         true => Record::new(),
@@ -25,7 +23,7 @@ pub(super) async fn log_in(
     };
     let bound = issuer_binding::bound_issuer(settings, &record);
     let bound = bound.or(earlier.map(|login| &*login.issuer));
-    let provider = Provider::discover(shared, challenge, bound).await?;
+    let provider = Provider::discover(context, challenge, bound).await?;
     issuer_binding::check(settings, bound, &provider.issuer)?;
     issuer_binding::bind(settings, account, &provider.issuer, trigger).await?;
 

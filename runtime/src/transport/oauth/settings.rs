@@ -11,7 +11,6 @@ use url::Url;
 use super::client::{AuthMethod, Client, PrivateKey};
 use super::error::{config_error, needs_feature};
 use super::file_store::FileStore;
-use super::overrides::Overrides;
 use super::record::scope_list;
 use super::secret_source::SecretSource;
 use crate::Error;
@@ -35,6 +34,8 @@ const RESERVED_PARAMS: &[&str] = &[
 ];
 
 pub(super) struct Settings {
+    pub(super) server_name: String,
+    pub(super) client_name: String,
     /// The client that the user registered, or one with no id.
     pub(super) client: Client,
     pub(super) client_metadata_url: Option<String>,
@@ -45,14 +46,14 @@ pub(super) struct Settings {
     pub(super) resource_on_refresh: bool,
     pub(super) params: Vec<(String, String)>,
     pub(super) dpop: Option<bool>,
-    pub(super) overrides: Overrides,
+    /// These three take the place of the addresses that the server would name.
+    pub(super) metadata_url: Option<Url>,
+    pub(super) authorization_url: Option<Url>,
+    pub(super) token_url: Option<Url>,
     /// Port 0 stands for any.
     pub(super) redirect_uri: String,
     pub(super) has_own_redirect_uri: bool,
     pub(super) store: Arc<dyn TokenStore>,
-    /// The store's folder, as it was given.
-    pub(super) store_dir: Option<String>,
-    pub(super) has_custom_store: bool,
     pub(super) interactive: Option<bool>,
     pub(super) browser: Option<Browser>,
     pub(super) login_timeout: Duration,
@@ -61,12 +62,12 @@ pub(super) struct Settings {
 pub(super) enum Grant {
     AuthorizationCode,
     ClientCredentials,
-    JwtBearer(Box<Identity>),
+    JwtBearer(Box<FederatedIdentity>),
 }
 
 /// A token from elsewhere that says who is logging in.
 #[cfg_attr(not(feature = "oauth-federation"), allow(dead_code))]
-pub(super) struct Identity {
+pub(super) struct FederatedIdentity {
     pub(super) token: SecretSource,
     /// Where the token is exchanged for an assertion, unless it is one already.
     pub(super) provider: Option<(Url, Client)>,
@@ -97,11 +98,12 @@ impl Settings {
             Some(store) => Arc::clone(store),
             None => Arc::new(FileStore::new(keys.path(&spec.store)?)),
         };
-        let dpop = spec.dpop;
-        if dpop == Some(true) && !cfg!(feature = "oauth-dpop") {
+        if spec.dpop == Some(true) && !cfg!(feature = "oauth-dpop") {
             return Err(needs_feature("`dpop`", "oauth-dpop"));
         }
         Ok(Self {
+            server_name: server.name.clone(),
+            client_name: server.options.client_info().0,
             grant: keys.grant(&client)?,
             client,
             client_metadata_url: keys.text(&spec.client_metadata_url)?,
@@ -112,19 +114,13 @@ impl Settings {
             resource: keys.resource()?,
             resource_on_refresh: spec.resource_on_refresh(),
             params: keys.params()?,
-            dpop,
-            overrides: Overrides {
-                metadata_url: keys
-                    .url("auth_server_metadata_url", &spec.auth_server_metadata_url)?,
-                authorization_url: keys.url("authorization_url", &spec.authorization_url)?,
-                token_url: keys.url("token_url", &spec.token_url)?,
-            },
+            dpop: spec.dpop,
+            metadata_url: keys.url("auth_server_metadata_url", &spec.auth_server_metadata_url)?,
+            authorization_url: keys.url("authorization_url", &spec.authorization_url)?,
+            token_url: keys.url("token_url", &spec.token_url)?,
             redirect_uri: keys.redirect_uri(server.redirects_to_localhost)?,
             has_own_redirect_uri: keys.text(&spec.redirect_uri)?.is_some(),
             store,
-            store_dir: (spec.store.as_ref().filter(|_| options.store.is_none()))
-                .map(Text::unexpanded),
-            has_custom_store: options.store.is_some(),
             interactive: spec.interactive,
             browser: options.browser.clone(),
             login_timeout: spec.login_timeout(),
@@ -143,17 +139,13 @@ impl Settings {
 
     /// True if the user, and not the server, says where the client's credentials go.
     pub(super) fn pins_issuer(&self) -> bool {
-        let Overrides {
-            metadata_url,
-            token_url,
-            ..
-        } = &self.overrides;
-        self.issuer.is_some() || metadata_url.is_some() || token_url.is_some()
+        self.issuer.is_some() || self.metadata_url.is_some() || self.token_url.is_some()
     }
 
     /// The addresses that the user has given.
     pub(super) fn addresses(&self) -> Vec<Url> {
-        let mut addresses = Vec::from_iter(self.overrides.addresses().cloned());
+        let given = [&self.metadata_url, &self.authorization_url, &self.token_url];
+        let mut addresses = Vec::from_iter(given.into_iter().flatten().cloned());
         addresses.extend(self.issuer.as_ref().and_then(|it| it.parse().ok()));
         if let Grant::JwtBearer(identity) = &self.grant {
             addresses.extend(identity.provider.iter().map(|(issuer, _)| issuer.clone()));
@@ -315,7 +307,10 @@ impl Keys<'_> {
             None => (self.source("assertion", &self.spec.assertion, &self.spec.assertion_file)?)
                 .ok_or_else(|| missing("an `assertion` or an `assertion_file`"))?,
         };
-        Ok(Grant::JwtBearer(Box::new(Identity { token, provider })))
+        Ok(Grant::JwtBearer(Box::new(FederatedIdentity {
+            token,
+            provider,
+        })))
     }
 
     fn resource(&self) -> Result<Resource, Error> {

@@ -24,21 +24,21 @@ pub(super) struct Token {
     pub(super) login: Option<Login>,
     /// Signs each request, if the token is bound to a key.
     pub(super) prover: Option<Prover>,
-    source: Source,
+    source: TokenSource,
     taken_at: Instant,
     renew_at: AtomicU64,
     was_accepted: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Source {
+pub(super) enum TokenSource {
     Store,
     Refresh,
     Login,
 }
 
 impl Token {
-    pub(super) fn new(login: Login, source: Source) -> Result<Self, Error> {
+    pub(super) fn new(login: Login, source: TokenSource) -> Result<Self, Error> {
         let key = login.dpop.as_ref().filter(|key| key.binds_access_token);
         Ok(Self {
             prover: key.map(|key| Prover::new(&key.private_key)).transpose()?,
@@ -54,7 +54,7 @@ impl Token {
         Self {
             login: None,
             prover: None,
-            source: Source::Store,
+            source: TokenSource::Store,
             taken_at: Instant::now(),
             renew_at: AtomicU64::new(u64::MAX),
             was_accepted: AtomicBool::new(false),
@@ -107,7 +107,7 @@ impl Token {
     }
 
     /// True if it came from `source` moments ago, and the server has never accepted it.
-    pub(super) fn never_worked_since(&self, source: Source) -> bool {
+    pub(super) fn never_worked_since(&self, source: TokenSource) -> bool {
         self.source == source
             && !self.was_accepted.load(Ordering::Relaxed)
             && self.taken_at.elapsed() < NEW_FOR

@@ -8,7 +8,7 @@ use url::form_urlencoded;
 use super::client::{AuthMethod, Client};
 use super::dpop::Prover;
 use super::requests::{Requests, request};
-use super::response::{Answer, FORM};
+use super::response::{FORM, OAuthResponse};
 use crate::Error;
 use crate::secrets::Secrets;
 use crate::transport::http_client::sensitive;
@@ -57,7 +57,10 @@ pub(super) struct TokenEndpoint<'a> {
 
 impl TokenEndpoint<'_> {
     /// Gives the answer, and the method that got it if the first one was refused.
-    pub(super) async fn post(&self, form: &Form) -> Result<(Answer, Option<AuthMethod>), Error> {
+    pub(super) async fn post(
+        &self,
+        form: &Form,
+    ) -> Result<(OAuthResponse, Option<AuthMethod>), Error> {
         let first = self.post_with(self.auth_methods[0], form).await?;
         if first.refuses_client() {
             for &method in &self.auth_methods[1..] {
@@ -70,7 +73,7 @@ impl TokenEndpoint<'_> {
         Ok((first, None))
     }
 
-    async fn post_with(&self, method: AuthMethod, form: &Form) -> Result<Answer, Error> {
+    async fn post_with(&self, method: AuthMethod, form: &Form) -> Result<OAuthResponse, Error> {
         let answer = self.send(method, form).await?;
         let has_nonce = (self.prover.as_ref()).is_some_and(|it| it.note_nonce(&answer.headers));
         match has_nonce && answer.code() == Some("use_dpop_nonce") {
@@ -79,7 +82,7 @@ impl TokenEndpoint<'_> {
         }
     }
 
-    async fn send(&self, method: AuthMethod, form: &Form) -> Result<Answer, Error> {
+    async fn send(&self, method: AuthMethod, form: &Form) -> Result<OAuthResponse, Error> {
         let mut request = request(Method::POST, self.url, String::new())?;
         let headers = request.headers_mut();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static(FORM));

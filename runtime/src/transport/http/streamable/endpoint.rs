@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use http::header::ACCEPT;
-use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
 use tokio::sync::watch;
 
 use crate::Error;
@@ -20,6 +20,8 @@ pub(super) const PROTOCOL_VERSION: HeaderName = HeaderName::from_static(header::
 
 pub(super) struct Streamable {
     pub(super) requester: Requester,
+    /// Where an HTTP+SSE stream said to post. Replies then come on that stream.
+    pub(super) sse_endpoint: Option<Uri>,
     pub(super) exchange: Arc<Exchange>,
     /// What every message after `initialize` repeats: the session's id and its revision.
     pub(super) session: Mutex<HeaderMap>,
@@ -41,8 +43,9 @@ impl Streamable {
         id: Option<i64>,
     ) -> Result<Response, Error> {
         headers.insert(ACCEPT, HeaderValue::from_static(JSON_OR_EVENTS));
-        let in_session = headers.contains_key(SESSION_ID);
-        let request = request(method, &self.requester.uri, headers, json);
+        let in_session = headers.contains_key(SESSION_ID) || self.sse_endpoint.is_some();
+        let uri = self.sse_endpoint.as_ref().unwrap_or(&self.requester.uri);
+        let request = request(method, uri, headers, json);
         let awaited = id.map(|id| Awaited(&self.exchange, id));
         self.requester.send(request, in_session, awaited).await
     }

@@ -7,9 +7,9 @@ mod server_stream;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures::FutureExt;
 use futures::future::BoxFuture;
-use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use futures::{FutureExt, TryStreamExt};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
 use tokio::sync::{oneshot, watch};
 
 use self::endpoint::{PROTOCOL_VERSION, SESSION_ID, Streamable};
@@ -21,7 +21,7 @@ use crate::protocol::{header, version};
 use crate::request::OutgoingRequest;
 use crate::server::Text;
 use crate::transport::TransportContext;
-use crate::transport::http_client::body::{self, broken};
+use crate::transport::http_client::body::{Response, broken};
 
 const METHOD: HeaderName = HeaderName::from_static(header::METHOD);
 const NAME: HeaderName = HeaderName::from_static(header::NAME);
@@ -34,19 +34,29 @@ pub(crate) fn open(
     context: &Arc<TransportContext>,
     exchange: Arc<Exchange>,
 ) -> Result<Channel, Error> {
+    Ok(channel(Requester::new(url, context)?, None, exchange))
+}
+
+/// HTTP+SSE posts its messages in the same way, to its `sse_endpoint`.
+pub(super) fn channel(
+    requester: Requester,
+    sse_endpoint: Option<Uri>,
+    exchange: Arc<Exchange>,
+) -> Channel {
     let transport = Arc::new(Streamable {
-        requester: Requester::new(url, context)?,
+        requester,
+        sse_endpoint,
         exchange: Arc::clone(&exchange),
         session: Mutex::default(),
         messages: watch::Sender::default(),
     });
     let shut_down = background::spawn_shared(close_when_ended(Arc::clone(&transport)));
-    Ok(Channel::new(Arc::new(transport), exchange, shut_down))
+    Channel::new(Arc::new(transport), exchange, shut_down)
 }
 
 impl Sender for Arc<Streamable> {
     fn send_request(&self, id: i64, request: &OutgoingRequest<'_>, _is_alone: bool) -> Sending {
-        let is_modern = request.sender.is_some();
+        let is_modern = request.sender.is_some() && self.sse_endpoint.is_none();
         let mut headers = headers_of_call(request);
         if is_modern {
             add_modern_headers(&mut headers, request);
@@ -62,6 +72,10 @@ impl Sender for Arc<Streamable> {
                 let response = transport
                     .send(Method::POST, headers, json, Some(id))
                     .await?;
+                if transport.sse_endpoint.is_some() {
+                    discard(response);
+                    return Ok(());
+                }
                 if starts_session && let Some(id) = response.headers().get(SESSION_ID) {
                     lock(&transport.session).insert(SESSION_ID, id.clone());
                 }
@@ -83,12 +97,10 @@ impl Sender for Arc<Streamable> {
         let headers = self.session_headers();
         let task = background::spawn(async move {
             let _on_its_way = on_its_way;
-            let (context, limit) = (&transport.requester.context, transport.requester.limit);
+            let context = &transport.requester.context;
             let posting = transport.send(Method::POST, headers, json.into(), None);
             let posted = context.within(context.server().spec.timeout(), posting);
-            let response = posted.await.ok_or_else(|| broken("it timed out"))??;
-            // Read only so that the socket can be used again.
-            background::spawn(reply::drain(body::whole(response, limit)));
+            discard(posted.await.ok_or_else(|| broken("it timed out"))??);
             Ok(())
         });
         task.map(|posted| posted.map_err(broken)?).boxed()
@@ -106,6 +118,13 @@ impl Sender for Arc<Streamable> {
         (self.exchange).spawn(Arc::clone(self).follow_server_stream(opening));
         Some(opened.map(drop).boxed())
     }
+}
+
+/// A body is read only so that its socket can be used again.
+fn discard(response: Response) {
+    background::spawn(reply::drain(
+        response.into_body().try_for_each(async |_| Ok(())),
+    ));
 }
 
 async fn close_when_ended(transport: Arc<Streamable>) {
