@@ -57,6 +57,8 @@ keys! {
         cwd: Text = path, Stdio, r#""data""#;
         /// Give it your whole environment
         inherit_env: bool = flag, Stdio, "true", default false;
+        /// Its time to exit once its input is closed
+        exit_timeout: Duration = duration, Stdio, r#""10s""#, default Duration::from_secs(2);
 
         /// The [config file](config.md) with its entry. With no address, `.mcp.json`
         config: Text = text, Address, r#""mcp.json""#;

@@ -5,14 +5,15 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 use tokio::sync::{Notify, oneshot, watch};
 use tokio::task::AbortHandle;
 
 use crate::background::{self, lock};
 use crate::handlers::Handlers;
-use crate::protocol::{Incoming, RpcError, ServerMessage, code};
+use crate::protocol::{Incoming, RpcError, ServerMessage, code, integer};
 use crate::secrets::Secrets;
-use crate::{Error, Reply};
+use crate::{Error, ErrorKind, Reply};
 
 /// So high that no log record's `id` is mistaken for one of ours.
 const FIRST_ID: i64 = 100_000_000;
@@ -52,7 +53,7 @@ pub(crate) enum Purpose {
     Handshake,
     /// Finds out whether the server answers at all.
     Probe,
-    /// Lasts as long as the session.
+    /// Lasts until either side ends it, so it says nothing of whether the server is busy.
     Subscription,
 }
 
@@ -239,12 +240,30 @@ impl Exchange {
             Incoming::Result(id, reply) => self.settle(id, Ok(reply)),
             Incoming::Error(Some(id), error) if id >= FIRST_ID => self.fail(id, error.into()),
             Incoming::Error(_, error) => self.take_stray_error(error),
-            Incoming::FromServer(message) => self.listener.message(message, self.cause(owner)),
+            Incoming::FromServer(message) => {
+                if message.method == "notifications/cancelled" {
+                    self.end_subscription(&message.params);
+                }
+                self.listener.message(message, self.cause(owner));
+            }
             Incoming::Batch(messages) => {
                 let messages = messages.into_iter().map(Incoming::parse);
                 messages.flatten().for_each(|it| self.dispatch(it, owner));
             }
             Incoming::Ignored => {}
+        }
+    }
+
+    /// A modern server ends a subscription by cancelling it, and may send no result for it.
+    fn end_subscription(&self, params: &Value) {
+        let is_subscription = |id: &i64| {
+            let waiting = &lock(&self.state).waiting;
+            (waiting.get(id)).is_some_and(|it| matches!(it.purpose, Purpose::Subscription))
+        };
+        if let Some(id) = integer(&params["requestId"].to_string()).filter(is_subscription) {
+            let reason = params["reason"].as_str().unwrap_or("no reason was given");
+            let message = format!("the server ended the subscription: {reason}");
+            self.fail(id, Error::new(ErrorKind::Protocol, message));
         }
     }
 

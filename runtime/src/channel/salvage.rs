@@ -28,23 +28,34 @@ pub(crate) struct ReplyScanner {
 
 impl ReplyScanner {
     pub(crate) fn feed(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            match byte {
-                _ if self.escaped => self.escaped = false,
-                b'"' if self.depth > 0 => self.in_string = !self.in_string,
-                b'\\' if self.in_string => self.escaped = true,
-                _ if self.in_string => self.push(byte),
-                b'{' => self.depth += 1,
-                b'[' if self.depth > 0 => self.depth += 1,
-                b':' if self.depth == 1 => self.end_key(),
-                b',' if self.depth == 1 => self.end_value(),
-                b'}' | b']' if self.depth > 0 => {
-                    self.end_value();
-                    self.depth -= 1;
-                }
-                _ if !byte.is_ascii_whitespace() => self.push(byte),
-                _ => {}
+        bytes.iter().for_each(|&byte| self.step(byte));
+    }
+
+    /// Feeds bytes up to the brace that closes the object, and gives their number if it came.
+    pub(crate) fn feed_object(&mut self, bytes: &[u8]) -> Option<usize> {
+        let last = bytes.iter().position(|&byte| {
+            self.step(byte);
+            self.depth == 0
+        });
+        Some(last? + 1)
+    }
+
+    fn step(&mut self, byte: u8) {
+        match byte {
+            _ if self.escaped => self.escaped = false,
+            b'"' if self.depth > 0 => self.in_string = !self.in_string,
+            b'\\' if self.in_string => self.escaped = true,
+            _ if self.in_string => self.push(byte),
+            b'{' => self.depth += 1,
+            b'[' if self.depth > 0 => self.depth += 1,
+            b':' if self.depth == 1 => self.end_key(),
+            b',' if self.depth == 1 => self.end_value(),
+            b'}' | b']' if self.depth > 0 => {
+                self.end_value();
+                self.depth -= 1;
             }
+            _ if !byte.is_ascii_whitespace() => self.push(byte),
+            _ => {}
         }
     }
 

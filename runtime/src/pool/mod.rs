@@ -44,8 +44,12 @@ impl PoolHandle {
         &self.pool.described.name
     }
 
-    /// Waits for a call's turn on one of this identity's sessions.
-    pub(crate) async fn check_out(&self, deadline: Instant) -> Result<Checkout, Error> {
+    /// Waits for a call's turn on one of this identity's sessions. A subscription needs no turn.
+    pub(crate) async fn check_out(
+        &self,
+        deadline: Instant,
+        is_subscription: bool,
+    ) -> Result<Checkout, Error> {
         let (pool, user) = (&self.pool, &self.user);
         let server = pool.server()?;
         let open = || {
@@ -61,7 +65,12 @@ impl PoolHandle {
                 (leased.0, Some(leased.1))
             }
         };
-        let slot = sessions.enter(deadline).await;
+        let slot = if is_subscription {
+            sessions.subscribe();
+            None
+        } else {
+            Some(sessions.enter(deadline).await)
+        };
         Ok(Checkout {
             sessions,
             slot,
@@ -81,7 +90,8 @@ impl PoolHandle {
 /// A call's turn. It stays on one slot, where its tasks live.
 pub(crate) struct Checkout {
     sessions: Arc<SessionPool>,
-    slot: usize,
+    /// `None` for a subscription, which uses the first.
+    slot: Option<usize>,
     _lease: Option<Lease>,
 }
 
@@ -91,7 +101,7 @@ impl Checkout {
     }
 
     pub(crate) fn slot(&self) -> &Arc<Slot> {
-        &self.sessions.slots[self.slot]
+        &self.sessions.slots[self.slot.unwrap_or_default()]
     }
 }
 

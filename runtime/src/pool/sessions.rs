@@ -36,6 +36,8 @@ pub(crate) struct SessionPool {
 struct Load {
     /// Calls in flight on each slot.
     calls: Vec<usize>,
+    /// These take no turn and hold up no closing, but a pool that has one is not idle.
+    subscriptions: usize,
     last_call: Instant,
     /// By when every call so far will have timed out.
     last_deadline: Instant,
@@ -54,6 +56,7 @@ impl SessionPool {
             permit_count,
             load: Mutex::new(Load {
                 calls: vec![0; children],
+                subscriptions: 0,
                 last_call: Instant::now(),
                 last_deadline: Instant::now(),
             }),
@@ -91,22 +94,35 @@ impl SessionPool {
         let slot = least_busy.unwrap_or_default();
         load.calls[slot] += 1;
         drop(load);
+        self.watch_idleness();
+        slot
+    }
+
+    /// Starts a subscription, which must then [`leave`](Self::leave) with no slot.
+    pub(super) fn subscribe(self: &Arc<Self>) {
+        lock(&self.load).subscriptions += 1;
+        self.watch_idleness();
+    }
+
+    fn watch_idleness(self: &Arc<Self>) {
         if let Some(timeout) = self.identity.spec().idle_timeout
             && !self.is_watching_idleness.swap(true, Ordering::Relaxed)
         {
             background::spawn(stop_when_idle(Arc::downgrade(self), timeout));
         }
-        slot
     }
 
-    pub(super) fn leave(&self, slot: usize) {
+    pub(super) fn leave(&self, slot: Option<usize>) {
         let mut load = lock(&self.load);
-        load.calls[slot] -= 1;
+        match slot {
+            Some(slot) => load.calls[slot] -= 1,
+            None => load.subscriptions -= 1,
+        }
         if self.identity.spec().idle_timeout.is_some() {
             load.last_call = Instant::now();
         }
         drop(load);
-        self.permits.add_permits(1);
+        self.permits.add_permits(usize::from(slot.is_some()));
     }
 
     /// The load, with a call that lasts until `deadline` at the latest.
@@ -168,7 +184,7 @@ async fn stop_when_idle(sessions: Weak<SessionPool>, timeout: Duration) {
         let Some(sessions) = sessions.upgrade() else {
             return;
         };
-        let held = sessions.try_hold();
+        let held = (sessions.try_hold()).filter(|_| lock(&sessions.load).subscriptions == 0);
         let since = held
             .as_ref()
             .map_or_else(Instant::now, |_| lock(&sessions.load).last_call);

@@ -83,6 +83,9 @@ pub mod meta {
 /// The extension under which a modern client accepts a task in place of a result.
 pub const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
+/// The modern request that lasts for as long as its client wants notifications.
+pub(crate) const LISTEN: &str = "subscriptions/listen";
+
 /// The parameter that says what a request of this method is about, as `Mcp-Name` repeats it.
 pub fn name_key(method: &str) -> Option<&'static str> {
     match method {

@@ -299,6 +299,10 @@ impl Server {
         /// never, because servers hold state.
         idle_timeout: Duration;
 
+        /// How long a child has to exit once its input is closed, before it is terminated.
+        /// Default: 2 s.
+        exit_timeout: Duration;
+
         /// The largest message accepted from the server. Default: 64 MiB.
         max_message_bytes: usize;
 

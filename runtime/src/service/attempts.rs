@@ -107,6 +107,9 @@ impl Attempts<'_> {
         let mut outgoing: OutgoingRequest<'_> = outgoing;
         outgoing.sender = own_meta.as_ref().or(outgoing.sender);
         outgoing.capabilities = offer;
+        if outgoing.method() == protocol::LISTEN {
+            return Box::pin(session.peer.request(outgoing, Purpose::Subscription)).await;
+        }
         let purpose = Purpose::Call(Arc::clone(&state.context));
         let mut guard = CheckHealthOnDrop(Some((session, state)));
         let outcome = session.peer.request(outgoing, purpose).await;

@@ -8,6 +8,7 @@ use super::attempts::{Attempts, with_retries};
 use super::state::{CallOptions, CallState};
 use super::{rounds, tasks};
 use crate::pool::PoolHandle;
+use crate::protocol::LISTEN;
 use crate::session::{OpenSession, Session};
 use crate::{Error, Reply, Request};
 
@@ -15,7 +16,7 @@ use crate::{Error, Reply, Request};
 pub(super) async fn send(state: &CallState, request: &Request) -> Result<Reply, Error> {
     request.check_headers(&state.context.secrets)?;
     let needs_listed_schema = validate_by_manifest(state, request)?;
-    let checkout = &state.check_out().await?;
+    let checkout = &state.check_out(request.method() == LISTEN).await?;
     let progress = state.options.progress.as_ref();
     let route = progress.map(|queue| checkout.identity().route_progress(queue));
     let attempts = &Attempts {
@@ -47,7 +48,8 @@ pub(crate) async fn open_session(handle: &PoolHandle) -> Result<Arc<Session>, Er
     let named = |error: Error| error.with_server(handle.server_name());
     let state = CallState::new(handle.clone(), options, Instant::now()).map_err(named)?;
     let session = |open: Arc<OpenSession>| std::future::ready(Ok(Arc::clone(&open.session)));
-    let opening = async { with_retries(&state, &state.check_out().await?, true, session).await };
+    let opening =
+        async { with_retries(&state, &state.check_out(false).await?, true, session).await };
     let opened = state.within_deadline(pin!(opening)).await;
     opened.map_err(|error| named(error.masked(&state.context.secrets)))
 }

@@ -109,9 +109,12 @@ impl CallState {
     }
 
     /// Waits for the call's turn on one of its caller's sessions.
-    pub(super) async fn check_out(&self) -> Result<Checkout, Error> {
+    pub(super) async fn check_out(&self, is_subscription: bool) -> Result<Checkout, Error> {
         self.wait_for(Wait::Turn);
-        let checkout = self.handle.check_out(self.deadline).await?;
+        let checkout = self
+            .handle
+            .check_out(self.deadline, is_subscription)
+            .await?;
         (self.context.secrets).inherit(&checkout.identity().context.secrets);
         Ok(checkout)
     }

@@ -1,24 +1,12 @@
 //! What we offer a server, and our answers when it asks. Both eras use this one table.
 
-use std::path::{self, Path};
-
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::Identity;
+use super::{Identity, roots};
 use crate::handlers::{Handlers, elicit, level_that_tracing_wants, sample};
 use crate::protocol::{self, RpcError, code, meta, version};
 use crate::request::SenderMeta;
-use crate::{Capability, Error, ErrorKind, LogLevel};
-
-/// What is escaped in the path of a `file:` URI.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b':')
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+use crate::{Capability, Error, LogLevel};
 
 impl Identity {
     /// `call` has the handlers of the call that the offer is made for.
@@ -94,7 +82,7 @@ impl Identity {
             "ping" => Ok(json!({})),
             "roots/list" if self.offers(Capability::Roots, call) => {
                 let failed = |it: Error| RpcError::new(code::INTERNAL_ERROR, it.message());
-                Ok(json!({ "roots": self.roots().map_err(failed)? }))
+                Ok(json!({ "roots": roots::list(&self.context).map_err(failed)? }))
             }
             "roots/list" => unanswered("; give it folders with `roots`"),
             "elicitation/create" => match handlers.find_map(|it| it.elicitation.as_ref()) {
@@ -111,36 +99,4 @@ impl Identity {
             _ => unanswered(""),
         }
     }
-
-    pub(super) fn roots(&self) -> Result<Vec<Value>, Error> {
-        let expander = self.server().expander(&self.context.secrets);
-        let roots = self.spec().roots.iter().flatten();
-        roots
-            .map(|text| root(expander.os_string(text)?.as_ref()))
-            .collect()
-    }
-}
-
-fn root(path: &Path) -> Result<Value, Error> {
-    if let Some(uri) = path.to_str().filter(|text| text.starts_with("file:")) {
-        return Ok(json!({ "uri": uri }));
-    }
-    let path = path::absolute(path).map_err(|error| {
-        let message = format!("the root {path:?} is not a usable path: {error}");
-        Error::new(ErrorKind::Config, message).with_source(error)
-    })?;
-    let mut bytes = path.as_os_str().as_encoded_bytes().to_vec();
-    if cfg!(windows) {
-        let separators = bytes.iter_mut().filter(|byte| **byte == b'\\');
-        separators.for_each(|byte| *byte = b'/');
-    }
-    // A Windows path starts with its drive, or with two slashes and a host.
-    let opening = match bytes.as_slice() {
-        [b'/', b'/', ..] if cfg!(windows) => "file:",
-        [b'/', ..] => "file://",
-        _ => "file:///",
-    };
-    let uri = format!("{opening}{}", percent_encode(&bytes, ESCAPED));
-    let name = path.file_name().unwrap_or(path.as_os_str());
-    Ok(json!({ "uri": uri, "name": name.to_string_lossy() }))
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::Session;
 use crate::channel::Purpose;
-use crate::protocol::Topic;
+use crate::protocol::{LISTEN, Topic};
 use crate::{Backoff, Era, background};
 
 /// How long a call waits for the server to confirm a subscription.
@@ -51,8 +51,7 @@ async fn listen(session: Arc<Session>, topic: Topic) {
         let mut confirmed = session.handler.confirmations[topic as usize].subscribe();
         let since = Instant::now();
         let params = json!({ "notifications": { topic.filter(): true } });
-        let mut subscription =
-            pin!(session.ask("subscriptions/listen", params, Purpose::Subscription));
+        let mut subscription = pin!(session.ask(LISTEN, params, Purpose::Subscription));
         tokio::select! {
             biased;
             _ = confirmed.changed() => {

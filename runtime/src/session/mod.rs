@@ -10,6 +10,7 @@ mod listed;
 mod listing;
 mod lists;
 mod open;
+mod roots;
 mod verify;
 
 use std::sync::atomic::AtomicBool;

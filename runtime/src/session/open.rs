@@ -10,7 +10,7 @@ use futures::FutureExt;
 
 use super::handler::Handler;
 use super::handshake::{Greeting, Handshake, Probed};
-use super::{Identity, Session};
+use super::{Identity, Session, roots};
 use crate::background::{Done, lock};
 use crate::channel::{Channel, Exchange, StderrTail};
 use crate::error::Recovery;
@@ -64,7 +64,7 @@ pub(crate) async fn open(
     identity: &Arc<Identity>,
     child: &LatestChild,
 ) -> Result<OpenSession, Error> {
-    identity.roots()?;
+    roots::list(&identity.context)?;
     let timeout = identity.spec().connect_timeout();
     // A custom transport is the user's code.
     let opening = AssertUnwindSafe(open_on_any_transport(identity, child)).catch_unwind();

@@ -2,17 +2,15 @@
 //!
 //! The limit is on what a body decompresses to.
 
-use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
-use http::{HeaderMap, HeaderValue};
 use hyper::body::{Body as HttpBody, Frame, Incoming, SizeHint};
-use tower_http::decompression::DecompressionBody;
 
+use super::decompress::Decoder;
 pub(crate) use super::event_stream::{Event, Events};
 use super::socket::Acknowledger;
 use crate::error::{Recovery, chain};
@@ -103,59 +101,59 @@ impl HttpBody for Encoded {
 }
 
 /// A stream of decompressed chunks.
-pub(crate) struct Body(DecompressionBody<Encoded>);
+pub(crate) struct Body {
+    encoded: Encoded,
+    decoder: Option<Box<Decoder>>,
+    /// What has arrived, and is yet to be decompressed.
+    pending: Bytes,
+    has_data: bool,
+}
 
 impl Stream for Body {
     type Item = Result<Bytes, Error>;
 
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         // A small chunk can expand for a long time, on the thread that all connections share.
         let budget = ready!(tokio::task::coop::poll_proceed(cx));
-        let frame = ready!(Pin::new(&mut self.0).poll_frame(cx));
+        let this = self.get_mut();
+        while this.pending.is_empty() {
+            let Some(frame) = ready!(Pin::new(&mut this.encoded).poll_frame(cx)) else {
+                let decoder = this.decoder.take().filter(|_| this.has_data);
+                let cut_short = decoder.and_then(|mut it| it.finish().err());
+                return Poll::Ready(cut_short.map(|error| Err(broken_by(error.into()))));
+            };
+            this.pending = frame?.into_data().unwrap_or_default();
+        }
         budget.made_progress();
-        Poll::Ready(frame)
-            .map_ok(|frame| frame.into_data().unwrap_or_default())
-            .map_err(|error| match error.downcast::<Error>() {
-                Ok(error) => *error,
-                Err(error) if is_cut_short(&error) => broken_by(error),
-                Err(error) => unreadable(&error).with_source(error),
-            })
+        this.has_data = true;
+        Poll::Ready(Some(match &mut this.decoder {
+            None => Ok(std::mem::take(&mut this.pending)),
+            Some(decoder) => (decoder.expand(&mut this.pending))
+                .map_err(|error| unreadable(&error).with_source(error)),
+        }))
     }
 }
 
-fn is_cut_short(error: &BoxError) -> bool {
-    let error = error.downcast_ref::<io::Error>();
-    error.is_some_and(|error| error.kind() == io::ErrorKind::UnexpectedEof)
-}
-
-/// HTTP allows `GZIP` and `x-gzip`, which tower-http does not know.
-pub(super) fn spell_gzip_plainly(headers: &mut HeaderMap) {
-    if let Some(coding) = headers.get_mut(CONTENT_ENCODING)
-        && let b"gzip" | b"x-gzip" = &*coding.as_bytes().to_ascii_lowercase()
-    {
-        *coding = HeaderValue::from_static("gzip");
+/// Refuses a compression that was not asked for. Some servers name `identity` or a charset there.
+pub(super) fn decoded(response: http::Response<Encoded>) -> Result<Response, Error> {
+    let coding = response.headers().get(CONTENT_ENCODING);
+    let coding = coding.and_then(|it| it.to_str().ok()).unwrap_or_default();
+    let coding = coding.to_ascii_lowercase();
+    if matches!(&*coding, "br" | "zstd") && response.status().is_success() {
+        let cause = format!("it is in `{coding}`, which was not asked for");
+        return Err(unreadable(cause));
     }
-}
-
-/// Refuses a reply that is still compressed. Some servers name `identity` or a charset there.
-pub(super) fn decoded(
-    response: http::Response<DecompressionBody<Encoded>>,
-) -> Result<Response, Error> {
-    match response
-        .headers()
-        .get(CONTENT_ENCODING)
-        .map(HeaderValue::to_str)
-    {
-        Some(Ok(coding @ ("br" | "zstd"))) if response.status().is_success() => Err(unreadable(
-            format_args!("it is in `{coding}`, which was not asked for"),
-        )),
-        _ => Ok(response.map(Body)),
-    }
+    Ok(response.map(|encoded| Body {
+        encoded,
+        decoder: Decoder::of(&coding).map(Box::new),
+        pending: Bytes::new(),
+        has_data: false,
+    }))
 }
 
 pub(crate) async fn whole(response: Response, limit: usize) -> Result<Vec<u8>, Error> {
     let mut body = response.into_body();
-    let announced = usize::try_from(body.0.size_hint().lower());
+    let announced = usize::try_from(body.encoded.size_hint().lower());
     let announced = announced.ok().filter(|&size| size <= limit);
     let mut bytes = Vec::with_capacity(announced.ok_or_else(|| too_large(limit))?);
     while let Some(chunk) = body.try_next().await? {

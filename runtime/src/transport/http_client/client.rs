@@ -3,13 +3,11 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, PROXY_AUTHORIZATION, USER_AGENT};
+use http::header::{ACCEPT_ENCODING, CONTENT_TYPE, PROXY_AUTHORIZATION, USER_AGENT};
 use http::{HeaderMap, HeaderValue, Method, Request, Uri};
 use http_body_util::Full;
 use hyper_util::client::legacy;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
-use tower::{Service, service_fn};
-use tower_http::decompression::Decompression;
 
 use super::body::{self, Encoded, Response};
 use super::connector::Connector;
@@ -90,22 +88,15 @@ impl Client {
 
     /// Gives the response whatever its status. A `Connect` error means that nothing was sent.
     pub(crate) async fn send(&self, mut request: HttpRequest) -> Result<Response, Error> {
-        let agent = || HeaderValue::from_static(AGENT);
-        (request.headers_mut().entry(USER_AGENT)).or_insert_with(agent);
-        let send = service_fn(|request| self.follow_redirects(request));
-        body::decoded(Decompression::new(send).call(request).await?)
-    }
-
-    async fn follow_redirects(
-        &self,
-        mut request: HttpRequest,
-    ) -> Result<http::Response<Encoded>, Error> {
+        for (name, value) in [(USER_AGENT, AGENT), (ACCEPT_ENCODING, "gzip,deflate")] {
+            (request.headers_mut().entry(name)).or_insert(HeaderValue::from_static(value));
+        }
         let mut redirects = 0;
         loop {
             let response = self.send_once(request.clone(), request.uri()).await?;
             match redirect::target(request.method(), request.uri(), &response, redirects)? {
                 Some(target) => *request.uri_mut() = target,
-                None => return Ok(response),
+                None => return body::decoded(response),
             }
             redirects += 1;
         }
@@ -117,7 +108,7 @@ impl Client {
         uri: &Uri,
     ) -> Result<http::Response<Encoded>, Error> {
         self.cookies.add_to(request.headers_mut(), uri);
-        let mut response = match &self.backend {
+        let response = match &self.backend {
             Backend::Pool(pool, proxy) => {
                 if let Some(credentials) = proxy.as_ref().and_then(Proxy::request_credentials) {
                     let headers = request.headers_mut();
@@ -139,7 +130,6 @@ impl Client {
             }
         };
         self.cookies.store(response.headers(), uri);
-        body::spell_gzip_plainly(response.headers_mut());
         Ok(response)
     }
 }

@@ -1,7 +1,7 @@
 //! Plain HTTP, for a server's requests and those of its login.
 //!
 //! Crates do the protocols: hyper-util the pool, proxies and SOCKS, hyper-rustls and
-//! rustls-platform-verifier TLS, tower-http decompression, cookie_store cookies, and
+//! rustls-platform-verifier TLS, flate2 decompression, cookie_store cookies, and
 //! sse-core events. This module configures them, and says what a failure means for a call.
 //!
 //! reqwest is made of the same crates, but hides its sockets, and without them a server that leaves
@@ -12,6 +12,7 @@ pub(super) mod body;
 mod client;
 mod connector;
 mod cookies;
+mod decompress;
 mod event_stream;
 mod failure;
 mod proxy;

@@ -6,13 +6,14 @@
 
 use std::io::{self, Write};
 use std::process::Stdio;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, Command};
 
-/// The child's input closes when ours does, so it first gets a moment to exit by itself. It is
-/// also signalled by its id, in case it has made a group of its own.
+/// The child's input closes when ours does, so it first gets `$1` tenths of a second to exit
+/// by itself. It is also signalled by its id, in case it has made a group of its own.
 ///
 /// When a child uses the terminal, the system stops its whole group. The reaper reports that
 /// signal instead of stopping, and since the signal interrupts its `read`, it reads again.
@@ -21,7 +22,9 @@ trap '' HUP INT TERM
 trap '' PIPE
 trap 'interrupted=1; echo' TTIN TTOU
 while interrupted=; read -r line || [ -n "$interrupted" ]; do child=${child:-$line}; done
+tenths=$1
 sleep 0.3
+while [ "$tenths" -gt 3 ] && kill -0 "$child"; do sleep 0.1; tenths=$((tenths - 1)); done
 kill -s TERM -- 0 ${child:+"-$child"}
 sleep 0.7
 [ -z "$child" ] || kill -s KILL -- "-$child"
@@ -39,10 +42,11 @@ struct Reaper {
 }
 
 impl Reaper {
-    fn spawn() -> io::Result<Self> {
+    fn spawn(exit_timeout: Duration) -> io::Result<Self> {
+        let tenths = i32::try_from(exit_timeout.as_millis().div_ceil(100)).unwrap_or(i32::MAX);
         let (watched, lifeline) = io::pipe()?;
         let process = Command::new("/bin/sh")
-            .args(["-c", REAPER, "mcp-bindgen-reaper"])
+            .args(["-c", REAPER, "mcp-bindgen-reaper", &tenths.to_string()])
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .current_dir("/")
@@ -57,8 +61,11 @@ impl Reaper {
 }
 
 impl Group {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
-        let mut reaper = Reaper::spawn()
+    pub(super) fn spawn(
+        command: &mut Command,
+        exit_timeout: Duration,
+    ) -> io::Result<(Child, Self)> {
+        let mut reaper = Reaper::spawn(exit_timeout)
             .inspect_err(|error| {
                 tracing::warn!(%error, "no /bin/sh: a server may outlive this program");
             })

@@ -4,6 +4,7 @@
 
 use std::io;
 use std::os::windows::io::RawHandle;
+use std::time::Duration;
 
 use tokio::process::{Child, Command};
 use win32job::{ExtendedLimitInfo, Job};
@@ -28,7 +29,11 @@ unsafe extern "system" {
 pub(super) struct Group(Option<Job>);
 
 impl Group {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
+    /// A job ends at once with the program, so only closing the connection gives time to exit.
+    pub(super) fn spawn(
+        command: &mut Command,
+        _exit_timeout: Duration,
+    ) -> io::Result<(Child, Self)> {
         let mut limits = ExtendedLimitInfo::new();
         let job = Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);

@@ -26,7 +26,7 @@ use crate::server::Text;
 use crate::transport::TransportContext;
 use crate::{Error, ErrorKind};
 
-/// How long a child has to exit once its input is closed, and again once it is asked to.
+/// How long a child has to exit once it is terminated, or has closed one of its pipes.
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 
 /// How long to wait for the last output of a child that has exited, since its own children may
@@ -40,7 +40,8 @@ pub(crate) fn open(
 ) -> Result<Channel, Error> {
     let server = context.server();
     let mut command = command::build(program, server, &context.secrets)?;
-    let (mut child, group) = Group::spawn(&mut command).map_err(|error| {
+    let exit_timeout = server.spec.exit_timeout();
+    let (mut child, group) = Group::spawn(&mut command, exit_timeout).map_err(|error| {
         command::cannot_start(program, &command, &server.expander(&context.secrets), error)
     })?;
     let outbox = Arc::new(Outbox::new(
@@ -52,6 +53,7 @@ pub(crate) fn open(
         group,
         outbox: Arc::clone(&outbox),
         exchange: Arc::clone(&exchange),
+        exit_timeout,
         tail: Tail::new(&server.name, Arc::clone(&context.secrets)),
         max_message_bytes: server.spec.max_message_bytes(),
     };
@@ -70,6 +72,7 @@ struct Process {
     group: Group,
     outbox: Arc<Outbox>,
     exchange: Arc<Exchange>,
+    exit_timeout: Duration,
     tail: Tail,
     max_message_bytes: usize,
 }
@@ -105,8 +108,12 @@ impl Process {
             within(OUTPUT_GRACE, futures::future::join(reading, logging)).await;
             self.report(symptom, status.and_then(Result::ok));
         }
-        self.stop(if is_stuck { Duration::ZERO } else { EXIT_GRACE })
-            .await;
+        let grace = if is_stuck {
+            Duration::ZERO
+        } else {
+            self.exit_timeout
+        };
+        self.stop(grace).await;
     }
 
     fn report(&self, symptom: &str, status: Option<ExitStatus>) {

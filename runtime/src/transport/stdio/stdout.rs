@@ -20,26 +20,18 @@ enum Part {
     Skipping,
 }
 
-/// What ends the message that is being read. The protocol says a line break, but some servers frame
-/// their replies as the Language Server Protocol does, and some indent them.
-#[derive(Clone, Copy)]
-enum Framing {
-    Line,
-    /// A header has given this length, and a blank line will start the message.
-    Headers(usize),
-    /// This many bytes are left.
-    Counted(usize),
-    /// It began with a line of just `{`, and ends at a line of just `}`.
-    Indented,
-}
-
+/// The protocol ends a message with a line break. Some servers indent theirs over many lines, and
+/// some put a `Content-Length` header before it and nothing after. Those end at their closing brace.
+///
+/// The header's number is never used, since the line may only be a server's log of an HTTP request.
 struct Splitter {
     exchange: Arc<Exchange>,
     limit: usize,
     part: Part,
-    framing: Framing,
-    /// The lines of an indented message so far.
-    indented: Vec<u8>,
+    /// Finds the closing brace, if that is what ends this message.
+    object: Option<ReplyScanner>,
+    has_header: bool,
+    is_line_start: bool,
 }
 
 pub(super) async fn read(stdout: ChildStdout, exchange: Arc<Exchange>, limit: usize) {
@@ -48,8 +40,9 @@ pub(super) async fn read(stdout: ChildStdout, exchange: Arc<Exchange>, limit: us
         exchange,
         limit,
         part: Part::Collecting(Vec::new()),
-        framing: Framing::Line,
-        indented: Vec::new(),
+        object: None,
+        has_header: false,
+        is_line_start: true,
     };
     while let Ok(chunk @ [_, ..]) = reader.fill_buf().await {
         let mut rest = chunk;
@@ -64,36 +57,38 @@ pub(super) async fn read(stdout: ChildStdout, exchange: Arc<Exchange>, limit: us
             tokio::task::yield_now().await;
         }
     }
-    splitter.finish_line();
+    splitter.finish();
 }
 
 impl Splitter {
-    /// Takes bytes up to the end of a line or a counted message, and gives back the rest.
+    /// Takes bytes up to the end of a line or a message, and gives back the rest.
     fn feed<'a>(&mut self, bytes: &'a [u8]) -> &'a [u8] {
-        if let Framing::Counted(left) = self.framing {
-            // A logged HTTP header must not swallow the messages that follow it.
-            let is_starting = matches!(&self.part, Part::Collecting(bytes) if bytes.is_empty());
-            if is_starting && !bytes.starts_with(b"{") {
-                self.framing = Framing::Line;
-                return bytes;
+        if self.is_line_start {
+            // An object that was logged in part must not swallow the messages after it.
+            if self.object.is_some() && !b" \t\r\n\"}],".contains(&bytes[0]) {
+                self.finish();
             }
-            let (piece, rest) = bytes.split_at(left.min(bytes.len()));
-            self.extend(piece);
-            self.framing = Framing::Counted(left - piece.len());
-            if left == piece.len() {
-                self.framing = Framing::Line;
-                let message = self.take();
-                self.exchange.receive(message);
+            if bytes[0] == b'{' && std::mem::take(&mut self.has_header) {
+                self.object = Some(ReplyScanner::default());
             }
-            return rest;
         }
-        let Some(end) = memchr::memchr(b'\n', bytes) else {
-            self.extend(bytes);
-            return &[];
-        };
-        self.extend(&bytes[..end]);
-        self.finish_line();
-        &bytes[end + 1..]
+        let line_end = memchr::memchr(b'\n', bytes);
+        let line = &bytes[..line_end.unwrap_or(bytes.len())];
+        if let Some(end) = self.object.as_mut().and_then(|it| it.feed_object(line)) {
+            self.extend(&line[..end]);
+            self.finish();
+            return &bytes[end..];
+        }
+        self.extend(line);
+        self.is_line_start = line_end.is_some();
+        match &self.part {
+            _ if line_end.is_none() || self.object.is_some() => {}
+            Part::Collecting(line) if line.trim_ascii_end() == b"{" => {
+                self.object.get_or_insert_default().feed(line);
+            }
+            _ => self.finish(),
+        }
+        &bytes[line_end.map_or(bytes.len(), |end| end + 1)..]
     }
 
     fn extend(&mut self, piece: &[u8]) {
@@ -103,14 +98,18 @@ impl Splitter {
             }
             Part::Collecting(bytes) => {
                 let mut scanner = ReplyScanner::default();
-                scanner.feed(&std::mem::take(&mut self.indented));
                 scanner.feed(bytes);
                 self.part = Part::Scanning(scanner);
                 self.extend(piece);
             }
             Part::Scanning(scanner) => {
                 scanner.feed(piece);
-                if blame(scanner, &self.exchange, self.limit) {
+                // The id may come last, and the reply may be to a call that was given up.
+                let is_owner_known = scanner.id().is_some() || !self.exchange.has_abandoned();
+                if scanner.is_reply()
+                    && is_owner_known
+                    && (self.exchange).fail_owner(scanner.id(), too_large(self.limit))
+                {
                     self.part = Part::Skipping;
                 }
             }
@@ -118,60 +117,18 @@ impl Splitter {
         }
     }
 
-    /// What has been collected, or nothing if it was over the limit.
-    fn take(&mut self) -> Vec<u8> {
-        match std::mem::replace(&mut self.part, Part::Collecting(Vec::new())) {
-            Part::Collecting(bytes) => bytes,
-            _ => Vec::new(),
-        }
-    }
-
-    fn finish_line(&mut self) {
-        let line = self.take();
-        self.framing = match (self.framing, line.trim_ascii_end()) {
-            (Framing::Headers(length), []) => Framing::Counted(length),
-            (framing, []) => framing,
-            (_, b"{") => {
-                self.indented = line;
-                Framing::Indented
-            }
-            (Framing::Indented, [b'}' | b']' | b' ' | b'\t' | b'"', ..]) => self.indent(&line),
-            (framing @ Framing::Headers(_), [first, ..]) if first.is_ascii_alphabetic() => framing,
-            (_, text) => match announced_length(text) {
-                Some(length) => Framing::Headers(length),
-                None => {
-                    self.indented = Vec::new();
-                    self.exchange.receive(line);
-                    Framing::Line
-                }
-            },
+    fn finish(&mut self) {
+        (self.object, self.is_line_start) = (None, true);
+        let part = std::mem::replace(&mut self.part, Part::Collecting(Vec::new()));
+        let Part::Collecting(message) = part else {
+            return;
         };
-    }
-
-    fn indent(&mut self, line: &[u8]) -> Framing {
-        self.indented.extend_from_slice(line);
-        if self.indented.len() > self.limit {
-            let mut scanner = ReplyScanner::default();
-            scanner.feed(&std::mem::take(&mut self.indented));
-            blame(&scanner, &self.exchange, self.limit);
-        } else if line.trim_ascii_end() == b"}" {
-            self.exchange.receive(std::mem::take(&mut self.indented));
-        } else {
-            return Framing::Indented;
+        let opening = message.get(..LENGTH_HEADER.len());
+        if opening.is_some_and(|it| it.eq_ignore_ascii_case(LENGTH_HEADER)) {
+            self.has_header = true;
         }
-        Framing::Line
+        if !message.trim_ascii().is_empty() {
+            self.exchange.receive(message);
+        }
     }
-}
-
-/// Fails the call whose reply is over the limit. Returns whether that is known yet.
-fn blame(scanner: &ReplyScanner, exchange: &Exchange, limit: usize) -> bool {
-    // The id may come last, and the reply may be to a call that was given up.
-    let can_tell_whose = scanner.id().is_some() || !exchange.has_abandoned();
-    scanner.is_reply() && can_tell_whose && exchange.fail_owner(scanner.id(), too_large(limit))
-}
-
-fn announced_length(line: &[u8]) -> Option<usize> {
-    let (name, value) = line.split_at_checked(LENGTH_HEADER.len())?;
-    let value = name.eq_ignore_ascii_case(LENGTH_HEADER).then_some(value)?;
-    str::from_utf8(value).ok()?.trim().parse().ok()
 }

@@ -1,9 +1,12 @@
 //! However a program ends, it does so by itself and leaves no process behind.
 
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
 
-use test_servers::Act;
+use mcp_bindgen::{Connection, Era, Server};
+use test_servers::{Act, eventually};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
@@ -79,4 +82,42 @@ async fn no_process_outlives_a_program_that_is_signalled() {
         },
     )
     .await;
+}
+
+/// A server that takes this long to write a file once its input has ended.
+fn saving(seconds: &str, file: &Path) -> String {
+    let serving = shell_script("answer '{\"content\":[]}'");
+    format!("{serving}; sleep {seconds}; : >'{}'", file.display())
+}
+
+#[tokio::test]
+async fn a_closed_child_has_its_exit_timeout_to_save() {
+    let cases = [
+        ("1.2", None, true),
+        ("3.5", Some(30), true),
+        ("30", Some(1), false),
+    ];
+    each(&cases, async |(needed, allowed, is_saved)| {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("saved");
+        let mut server = Server::stdio("sh").args(["-c", &saving(needed, &file)]);
+        if let Some(seconds) = allowed {
+            server = server.exit_timeout(Duration::from_secs(seconds));
+        }
+        let connection = Connection::new(server.era(Era::Legacy));
+        write(&connection).await.unwrap();
+        connection.close().await;
+        assert_eq!(file.exists(), is_saved);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_child_has_time_to_save_when_the_program_exits_without_closing_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("saved");
+    let mut program = Command::new(env!("CARGO_BIN_EXE_leaving-program"));
+    program.args(["exit", "sh", "-c", &saving("1.2", &file)]);
+    assert_eq!(program.output().await.unwrap().status.code(), Some(7));
+    eventually("the child to save", || file.exists()).await;
 }

@@ -59,6 +59,17 @@ async fn a_childs_answer_is_found_in_any_plain_framing() {
         r#"printf 'Content-Length: %s\r\n\r\n%s' ${#m} "$m""#,
         r#"printf '{\n  %s\n}\n' "$(echo "$m" | sed 's/^.//; s/.$//')""#,
         r#"printf '[%s]\r\n' "$m""#,
+        r#"printf 'content-length: 9\r\nContent-Type: a/b\r\n\r\n%s' "$m""#,
+        r#"printf 'Content-Length: 99\r\n\r\n{\n  %s\n}' "$(echo "$m" | sed 's/^.//; s/.$//')""#,
+        // A server's log of its own HTTP requests.
+        r#"printf 'Content-Length: 5000\n%s\n' "$m""#,
+        r#"printf 'Content-Length: 5000\r\n\r\n%s\n' "$m""#,
+        r#"printf 'Content-Length: 5\n\n%s\n' "$m""#,
+        r#"printf 'Content-Length: 5000\n\n{"cut": ["sho\n%s\n' "$m""#,
+        r#"printf 'Content-Length: 5000\n\n{"logged": "}"}\n%s\n' "$m""#,
+        r#"printf 'Content-Length: 0\nServer: x\nsent %s\n' "$m""#,
+        r#"printf '%s\nContent-Length: 5000\n\n' "$m""#,
+        r#"printf '{\n  "cut": [\n%s\n' "$m""#,
     ];
     each(&framings, async |framing| {
         let connection = Connection::new(shell_server(&format!("{message}; {framing}")));

@@ -38,6 +38,7 @@ mod runtimes;
 mod sdk;
 mod stale;
 mod stuck;
+mod subscriptions;
 mod support;
 mod text_blocks;
 #[cfg(target_os = "linux")]

@@ -11,7 +11,7 @@ use axum::http::{self, HeaderValue};
 use axum::middleware::{Next, from_fn};
 use axum::response::Response;
 use flate2::Compression;
-use flate2::write::{GzEncoder, ZlibEncoder};
+use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
 use futures::{StreamExt, TryStreamExt};
 use mcp_bindgen::{Connection, Error, ErrorKind, Server, json};
 use test_servers::{Act, Era, Spec, TestServer};
@@ -55,6 +55,17 @@ fn encoder(coding: &str) -> Box<dyn FnMut(Option<Bytes>) -> io::Result<Vec<u8>> 
     }
     match coding {
         "deflate" => with!(ZlibEncoder),
+        "deflate raw" => with!(DeflateEncoder),
+        "gzip in members" => Box::new(|piece| {
+            let mut members = Vec::new();
+            let piece = piece.unwrap_or_default();
+            for part in piece.chunks(piece.len() / 3 + 1) {
+                let mut member = GzEncoder::new(&mut members, Compression::fast());
+                member.write_all(part)?;
+                member.finish()?;
+            }
+            Ok(members)
+        }),
         _ => with!(GzEncoder),
     }
 }
@@ -64,7 +75,8 @@ fn compressing(spec: Spec, coding: &'static str) -> TestServer {
         assert_eq!(request.headers()["accept-encoding"], "gzip,deflate");
         let (mut head, body) = next.run(request).await.into_parts();
         head.headers.remove("content-length");
-        (head.headers).insert("content-encoding", HeaderValue::from_static(coding));
+        let name = coding.split(' ').next().unwrap();
+        (head.headers).insert("content-encoding", HeaderValue::from_static(name));
         let mut encode = encoder(coding);
         let pieces = body.into_data_stream().map_ok(Some);
         let pieces = pieces.chain(futures::stream::iter([Ok(None)]));
@@ -75,7 +87,14 @@ fn compressing(spec: Spec, coding: &'static str) -> TestServer {
 
 #[tokio::test]
 async fn compressed_replies_are_read_as_they_come_and_limited_by_their_real_size() {
-    each(&["gzip", "X-Gzip", "deflate"], async |coding| {
+    let codings = [
+        "gzip",
+        "X-Gzip",
+        "gzip in members",
+        "deflate",
+        "deflate raw",
+    ];
+    each(&codings, async |coding| {
         let spec = (spec().era(Era::Legacy))
             .on("write", [Act::Large(200_000)])
             .on("echo", [Act::refusal(400, &[], "not like this")]);

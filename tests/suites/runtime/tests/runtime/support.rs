@@ -252,7 +252,13 @@ impl<T: Clone> Heard<T> {
 /// A legacy server in the shell, which runs `on_call` with `$id` set for each call of a tool.
 #[cfg(unix)]
 pub(crate) fn shell_server(on_call: &str) -> Server {
-    let script = format!(
+    let server = Server::stdio("sh").args(["-c", &shell_script(on_call)]);
+    server.era(mcp_bindgen::Era::Legacy).timeout(PATIENCE)
+}
+
+#[cfg(unix)]
+pub(crate) fn shell_script(on_call: &str) -> String {
+    format!(
         r#"while read -r line; do
             id=${{line#*\"id\":}}; id=${{id%%,*}}
             answer() {{ echo "{{\"jsonrpc\":\"2.0\",\"id\":$id,\"result\":$1}}"; }}
@@ -262,7 +268,5 @@ pub(crate) fn shell_server(on_call: &str) -> Server {
                 *'"tools/call"'*) {on_call} ;;
             esac
         done"#
-    );
-    let server = Server::stdio("sh").args(["-c", &script]);
-    server.era(mcp_bindgen::Era::Legacy).timeout(PATIENCE)
+    )
 }
