@@ -1,8 +1,8 @@
 //! What a call knows while it runs, and how far it has got.
 
 use std::pin::Pin;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use mcp_bindgen_manifest::text::Results;
@@ -26,7 +26,7 @@ macro_rules! waits {
 }
 
 waits! {
-    Turn: "its turn",
+    Turn: "its turn in the queue",
     Interceptor: "an interceptor",
     Connection: "the connection to open",
     Reply: "the server's reply",
@@ -74,6 +74,8 @@ pub(super) struct CallState {
     has_run: AtomicBool,
     /// A [`Wait`].
     waiting_for: AtomicU8,
+    /// How long it waited for its first turn, where calls can queue.
+    queued: OnceLock<Duration>,
 }
 
 impl CallState {
@@ -105,18 +107,30 @@ impl CallState {
             deadline: background::deadline_after(started, timeout),
             has_run: AtomicBool::new(false),
             waiting_for: AtomicU8::new(Wait::Turn as u8),
+            queued: OnceLock::new(),
         })
     }
 
     /// Waits for the call's turn on one of its caller's sessions.
     pub(super) async fn check_out(&self, is_subscription: bool) -> Result<Checkout, Error> {
         self.wait_for(Wait::Turn);
-        let checkout = self
-            .handle
-            .check_out(self.deadline, is_subscription)
-            .await?;
+        let asked = self.queue_limit().map(|_| Instant::now());
+        let checkout = (self.handle.check_out(self.deadline, is_subscription)).await?;
+        if let Some(asked) = asked {
+            self.queued.get_or_init(|| asked.elapsed());
+        }
         (self.context.secrets).inherit(&checkout.identity().context.secrets);
         Ok(checkout)
+    }
+
+    /// The key that makes calls queue, and its value.
+    fn queue_limit(&self) -> Option<(&'static str, usize)> {
+        let spec = &self.server.spec;
+        match spec.max_in_flight {
+            Some(calls) => Some(("max_in_flight", calls)),
+            None if spec.children() > 1 => Some(("children", spec.children())),
+            None => (self.handle.user.as_ref()).map(|_| ("max_users", spec.max_users())),
+        }
     }
 
     /// `work` is borrowed, since this future would otherwise hold two copies of it.
@@ -136,8 +150,16 @@ impl CallState {
     }
 
     pub(super) fn timed_out(&self, timeout: Duration) -> Error {
-        let what = WAITS[usize::from(self.waiting_for.load(Ordering::Relaxed))];
-        let message = format!("timed out after {timeout:?}, waiting for {what}");
+        let wait = self.waiting_for.load(Ordering::Relaxed);
+        let what = WAITS[usize::from(wait)];
+        let mut message = format!("timed out after {timeout:?}, waiting for {what}");
+        if let Some((key, limit)) = self.queue_limit() {
+            if wait == Wait::Turn as u8 {
+                message += &format!(" (`{key}` is {limit})");
+            } else if let Some(queued) = self.queued.get().filter(|&&it| it > timeout / 10) {
+                message += &format!("; it spent {queued:.1?} in the queue (`{key}` is {limit})");
+            }
+        }
         Error::new(ErrorKind::Timeout, message)
     }
 

@@ -27,6 +27,8 @@ pub(super) struct Handler {
     pub(super) tool_announcements: watch::Sender<()>,
     /// For each topic, touched when the server confirms a subscription.
     pub(super) confirmations: [watch::Sender<()>; 3],
+    /// Whether the server has asked for the roots, and has been sent them.
+    pub(super) roots_sent: watch::Sender<bool>,
     open_requests: Mutex<OpenRequests>,
 }
 
@@ -53,6 +55,7 @@ impl Handler {
             tool_generation: AtomicU64::new(0),
             tool_announcements: watch::Sender::default(),
             confirmations: Default::default(),
+            roots_sent: watch::Sender::default(),
             open_requests: Mutex::default(),
         })
     }
@@ -163,6 +166,7 @@ impl Handler {
         }
         let has_room = open.count < MAX_OPEN_REQUESTS
             && open.bytes + request.size <= self.identity.spec().max_message_bytes();
+        let is_for_roots = request.method == "roots/list";
         let request = has_room.then_some(request);
         let size = request.as_ref().map_or(0, |request| request.size);
         let (key, (canceller, cancelled)) = (id.to_string(), oneshot::channel());
@@ -188,6 +192,9 @@ impl Handler {
             };
             let response = protocol::response(&id, outcome.as_deref());
             let _ = sender.send_message(response).await;
+            if is_for_roots {
+                open.handler.roots_sent.send_replace(true);
+            }
             drop(open);
         });
     }

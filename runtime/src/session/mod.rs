@@ -11,6 +11,7 @@ mod listing;
 mod lists;
 mod open;
 mod roots;
+mod roots_wait;
 mod verify;
 
 use std::sync::atomic::AtomicBool;

@@ -77,13 +77,15 @@ pub(crate) async fn open(
             child.stderr()
         )),
     };
-    opened.map_err(|error| {
+    let session = opened.map_err(|error| {
         let error = match error.kind() {
             ErrorKind::Auth | ErrorKind::Config => error,
             _ => error.with_kind(ErrorKind::Connect),
         };
         error.with_may_have_run(false)
-    })
+    })?;
+    session.wait_for_roots().await;
+    Ok(session)
 }
 
 async fn open_on_any_transport(

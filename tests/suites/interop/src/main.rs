@@ -15,6 +15,7 @@ async fn main() -> Result<(), Error> {
     node::racing_first_calls_start_one_child().await?;
     node::knowledge_graph().await?;
     node::files().await?;
+    node::first_calls_find_the_roots().await?;
     everything::on_every_transport().await?;
     library::in_both_eras().await?;
     python::clock().await?;

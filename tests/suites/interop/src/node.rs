@@ -1,6 +1,6 @@
 //! The filesystem and memory servers, which speak the older protocol.
 
-use mcp_bindgen::{Era, Error, ErrorKind, mcp_server};
+use mcp_bindgen::{Era, Error, ErrorKind, Server, mcp_server};
 use tokio::task::JoinSet;
 
 use crate::scratch;
@@ -75,5 +75,17 @@ pub async fn files() -> Result<(), Error> {
     let era = filesystem::Client::shared().connection().era();
     assert_eq!(era, Some(Era::Legacy));
     println!("ok server-filesystem");
+    Ok(())
+}
+
+/// With no folder among its arguments, the server denies every call until it has the roots.
+pub async fn first_calls_find_the_roots() -> Result<(), Error> {
+    let server = Server::stdio("mcp-server-filesystem").roots([scratch()]);
+    for _ in 0..50 {
+        let files = filesystem::Client::new(server.clone());
+        let listing = files.list_directory().path(scratch().to_str().unwrap());
+        listing.call().await?;
+    }
+    println!("ok 50 of 50 first calls find the roots");
     Ok(())
 }

@@ -119,3 +119,23 @@ async fn the_longest_deadline_means_none() {
         .connect_timeout(Duration::MAX);
     works(&Connection::new(server.idle_timeout(Duration::MAX))).await;
 }
+
+#[tokio::test]
+async fn a_deadline_that_ran_out_in_the_queue_says_so() {
+    let rig = STDIO[0].start(spec().on("echo", [Act::Hold]).on("write", [Act::Hang]));
+    let connection = Connection::new(rig.server().max_in_flight(1));
+    let ahead = tokio::spawn(connection.call("echo", json!({})));
+    rig.has_run("echo", 1).await;
+    let sent_late = tokio::spawn(write(&connection).timeout(SHORT * 3));
+
+    let unsent = write(&connection).timeout(SHORT).await;
+    let words = ["its turn in the queue", "`max_in_flight` is 1"];
+    assert!(!fails(unsent, ErrorKind::Timeout, &words).may_have_run());
+    rig.release();
+    ahead.await.unwrap().unwrap();
+    let words = ["the server's reply", "in the queue (`max_in_flight` is 1)"];
+    assert!(fails(sent_late.await.unwrap(), ErrorKind::Timeout, &words).may_have_run());
+
+    let never_queued = write(&connection).timeout(SHORT).await.unwrap_err();
+    assert!(!never_queued.message().contains("queue"), "{never_queued}");
+}

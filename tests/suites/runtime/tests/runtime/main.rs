@@ -34,6 +34,7 @@ mod replies;
 mod requests;
 mod results;
 mod retries;
+mod roots;
 mod runtimes;
 mod sdk;
 mod stale;
