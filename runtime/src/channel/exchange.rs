@@ -111,10 +111,10 @@ struct Waiter {
 }
 
 /// A request that has its id, and waits for its reply.
-pub(super) struct Pending {
-    pub(super) id: i64,
+pub(crate) struct Pending {
+    pub(crate) id: i64,
     pub(super) is_alone: bool,
-    pub(super) outcome: oneshot::Receiver<Outcome>,
+    pub(crate) outcome: oneshot::Receiver<Outcome>,
 }
 
 impl InFlightRequests {
@@ -157,7 +157,7 @@ impl Exchange {
         lock(&self.state).is_established = true;
     }
 
-    pub(super) fn register(&self, purpose: Purpose) -> Result<Pending, Error> {
+    pub(crate) fn register(&self, purpose: Purpose) -> Result<Pending, Error> {
         let (sender, outcome) = oneshot::channel();
         let mut state = lock(&self.state);
         if let Some(cause) = &state.end_cause {

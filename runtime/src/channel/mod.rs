@@ -32,7 +32,8 @@ pub(crate) trait Sender: Send + Sync {
     /// request that is [queued](Sending::Queued) may wait for [`flush`](Self::flush).
     fn send_request(&self, id: i64, request: &OutgoingRequest<'_>, is_alone: bool) -> Sending;
 
-    /// Sends the requests that were queued to go together.
+    /// Runs once other callers have had their turn. It sends the requests that were queued to go
+    /// together, or may take a quick reply to one that is still alone.
     fn flush(&self) {}
 
     /// Takes back the request at this place in the queue. Returns whether it had not left yet.

@@ -5,6 +5,8 @@ mod command;
 #[cfg_attr(windows, path = "group_windows.rs")]
 mod group;
 mod outbox;
+#[cfg_attr(not(target_os = "linux"), path = "unshared_pipe.rs")]
+mod shared_pipe;
 mod stderr;
 mod stdout;
 
@@ -14,12 +16,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use tokio::process::Child;
+use tokio::process::{Child, ChildStderr};
 
 use self::group::Group;
 use self::outbox::Outbox;
+use self::shared_pipe::SharedPipe;
 use self::stderr::Tail;
-use crate::background::{self, within};
+use crate::background::{self, Done, within};
 use crate::channel::{Channel, Exchange};
 use crate::error::Recovery;
 use crate::server::Text;
@@ -44,10 +47,16 @@ pub(crate) fn open(
     let (mut child, group) = Group::spawn(&mut command, exit_timeout).map_err(|error| {
         command::cannot_start(program, &command, &server.expander(&context.secrets), error)
     })?;
-    let outbox = Arc::new(Outbox::new(
-        child.stdin.take(),
-        server.spec.max_message_bytes(),
-    ));
+    let (Some(stdout), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
+        unreachable!("the command pipes both");
+    };
+    let limit = server.spec.max_message_bytes();
+    let (pipe, stdout) = SharedPipe::of_child(stdout, &exchange, limit).map_err(|error| {
+        let message = format!("cannot read the server's output: {error}");
+        Error::new(ErrorKind::Connect, message).with_source(error)
+    })?;
+    let reading = background::spawn_shared(stdout::read(stdout, Arc::clone(&exchange), limit));
+    let outbox = Arc::new(Outbox::new(child.stdin.take(), pipe, limit));
     let process = Process {
         child,
         group,
@@ -55,13 +64,12 @@ pub(crate) fn open(
         exchange: Arc::clone(&exchange),
         exit_timeout,
         tail: Tail::new(&server.name, Arc::clone(&context.secrets)),
-        max_message_bytes: server.spec.max_message_bytes(),
     };
     let tail = Arc::new(process.tail.clone());
     let mut channel = Channel::new(
         outbox,
         exchange,
-        background::spawn_shared(process.supervise()),
+        background::spawn_shared(process.supervise(reading, stderr)),
     );
     channel.stderr = Some(tail);
     Ok(channel)
@@ -74,18 +82,10 @@ struct Process {
     exchange: Arc<Exchange>,
     exit_timeout: Duration,
     tail: Tail,
-    max_message_bytes: usize,
 }
 
 impl Process {
-    async fn supervise(mut self) {
-        let (Some(stdout), Some(stderr)) = (self.child.stdout.take(), self.child.stderr.take())
-        else {
-            unreachable!("the command pipes both");
-        };
-        let exchange = Arc::clone(&self.exchange);
-        let reading = stdout::read(stdout, exchange, self.max_message_bytes);
-        let reading = background::spawn_shared(reading);
+    async fn supervise(mut self, reading: Done, stderr: ChildStderr) {
         let logging = background::spawn_shared(self.tail.clone().follow(stderr));
         let outbox = Arc::clone(&self.outbox);
         let mut writing = pin!(outbox.write_queued().fuse());

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::io::{self, IoSlice};
 use std::pin::Pin;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, Waker, ready};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -14,6 +14,7 @@ use tokio::io::AsyncWrite;
 use tokio::process::ChildStdin;
 use tokio::sync::Notify;
 
+use super::shared_pipe::SharedPipe;
 use crate::Error;
 use crate::background::{self, lock};
 use crate::channel::{Sender, Sending};
@@ -25,7 +26,12 @@ const BATCH: usize = 128;
 /// The longest that a request waits for another caller to flush it.
 const LATEST_FLUSH: Duration = Duration::from_millis(5);
 
+/// If a lone request follows the last one this soon, its caller waits as long for the reply itself.
+/// That blocks an executor for no longer than ordinary work between two awaits may.
+const QUICK: Duration = Duration::from_micros(100);
+
 pub(super) struct Outbox {
+    stdout: Arc<SharedPipe>,
     queue: Mutex<Queue>,
     /// Starts the timer for [`LATEST_FLUSH`].
     flush_timer: Notify,
@@ -47,6 +53,8 @@ struct Queue {
     /// A caller has been told to flush, so those after it need not.
     has_flusher: bool,
     is_flush_timer_set: bool,
+    /// When the latest request was sent, if no other was in flight.
+    sent_alone_at: Option<Instant>,
 }
 
 struct Line {
@@ -65,7 +73,7 @@ impl Line {
 }
 
 impl Outbox {
-    pub(super) fn new(stdin: Option<ChildStdin>, limit: usize) -> Self {
+    pub(super) fn new(stdin: Option<ChildStdin>, stdout: Arc<SharedPipe>, limit: usize) -> Self {
         let queue = Queue {
             stdin,
             lines: VecDeque::new(),
@@ -76,8 +84,10 @@ impl Outbox {
             idle_writer: None,
             has_flusher: false,
             is_flush_timer_set: false,
+            sent_alone_at: None,
         };
         Self {
+            stdout,
             queue: Mutex::new(queue),
             flush_timer: Notify::new(),
         }
@@ -186,21 +196,32 @@ impl Sender for Outbox {
         let json = request.to_json(id);
         let mut queue = lock(&self.queue);
         let position = queue.push(Some(id), json);
-        let needs_flush = !is_alone && !std::mem::replace(&mut queue.has_flusher, true);
+        let now = is_alone.then(Instant::now);
+        let last = std::mem::replace(&mut queue.sent_alone_at, now);
+        let is_quick = (now.zip(last)).is_some_and(|(now, last)| now - last < QUICK);
+        let is_flusher = !is_alone && !std::mem::replace(&mut queue.has_flusher, true);
+        if !is_quick {
+            self.stdout.give_back();
+        }
         if is_alone {
             Self::write(queue);
-        } else if !needs_flush && !std::mem::replace(&mut queue.is_flush_timer_set, true) {
+        } else if !is_flusher && !std::mem::replace(&mut queue.is_flush_timer_set, true) {
             drop(queue);
             self.flush_timer.notify_one();
         }
         Sending::Queued {
             position,
-            needs_flush,
+            needs_flush: is_flusher || (is_quick && SharedPipe::CAN_LEND),
         }
     }
 
     fn flush(&self) {
-        Self::write(lock(&self.queue));
+        let queue = lock(&self.queue);
+        let is_alone = queue.sent_alone_at.is_some();
+        Self::write(queue);
+        if is_alone {
+            self.stdout.read_reply(QUICK);
+        }
     }
 
     fn withdraw(&self, position: u64) -> bool {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::ChildStdout;
 
+use super::shared_pipe::PipeReader;
 use crate::channel::{Exchange, ReplyScanner};
 use crate::protocol::too_large;
 
@@ -34,7 +34,7 @@ struct Splitter {
     is_line_start: bool,
 }
 
-pub(super) async fn read(stdout: ChildStdout, exchange: Arc<Exchange>, limit: usize) {
+pub(super) async fn read(stdout: PipeReader, exchange: Arc<Exchange>, limit: usize) {
     let mut reader = BufReader::with_capacity(READ_SIZE, stdout);
     let mut splitter = Splitter {
         exchange,
