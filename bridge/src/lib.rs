@@ -29,6 +29,7 @@ mod directory;
 mod gateway;
 mod manage;
 mod names;
+mod outage;
 mod probe;
 mod registry;
 mod runtime;

@@ -39,9 +39,11 @@ impl Server {
         Some(words.map(Text::unexpanded).collect())
     }
 
-    /// Whether it is given [roots](Self::roots). A config entry is read for this.
-    pub fn has_roots(&self) -> bool {
-        self.resolved().is_ok_and(|it| it.spec.roots.is_some())
+    /// Its keys, over those of its config entry if that can be read. They may hold secrets.
+    #[doc(hidden)]
+    pub fn resolved_spec(&self) -> mcp_bindgen_manifest::spec::ServerSpec {
+        self.resolved()
+            .map_or_else(|_| self.spec.clone(), |it| it.spec)
     }
 
     /// Each variable that its keys name, with the value or default that it has now.

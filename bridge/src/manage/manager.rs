@@ -9,7 +9,7 @@ use super::management::{GROUP, Management};
 use super::request::Wanted;
 use super::store;
 use crate::runtime::lock;
-use crate::{BoxError, Mount, Probe, Registry, address, misconfigured, probe};
+use crate::{BoxError, Mount, Probe, Registry, address, misconfigured, outage, probe};
 
 const MOST_SERVERS: usize = 64;
 const LARGEST_ENTRY_BYTES: usize = 16 << 10;
@@ -110,9 +110,9 @@ impl Manager {
                 json!({ "valid": true, "era": era, "server": manifest.server, "tools": manifest.tools().len() })
             }
             Probe::Locked { error, .. } => {
-                json!({ "valid": false, "needsLogin": true, "error": error.message() })
+                json!({ "valid": false, "needsLogin": true, "error": cause(&wanted, &error) })
             }
-            Probe::Failed(error) => json!({ "valid": false, "error": error.message() }),
+            Probe::Failed(error) => json!({ "valid": false, "error": cause(&wanted, &error) }),
         })
     }
 
@@ -124,7 +124,8 @@ impl Manager {
             );
         }
         let _turn = self.attempts.acquire().await?;
-        let group = self.registry.mount(mount).await.map_err(own_failure)?;
+        let mounted = self.registry.mount(mount).await;
+        let group = mounted.map_err(|error| cause(&wanted, &error))?;
         // Nothing is awaited from here on, so a cancellation cannot leave it mounted and unsaved.
         let recorded = self.change(|added| {
             added.retain(|old| old.wanted.name != wanted.name);
@@ -166,7 +167,7 @@ impl Manager {
                 .filter(|_| refusal.is_none());
             let error = group
                 .as_ref()
-                .and_then(|group| Some(group.error()?.message().to_owned()));
+                .and_then(|group| group.error().map(outage::report));
             json!({
                 "name": wanted.name,
                 "description": wanted.description,
@@ -197,6 +198,14 @@ impl Manager {
         }
         *current = changed;
         Ok(output)
+    }
+}
+
+/// The caller has given a URL itself, but what a child prints may be the operator's secret.
+fn cause(wanted: &Wanted, error: &Error) -> String {
+    match wanted.url.is_some() || error.server().is_empty() {
+        true => error.message().to_owned(),
+        false => outage::report(error),
     }
 }
 

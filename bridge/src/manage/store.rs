@@ -2,7 +2,6 @@
 //!
 //! It is not an MCP config file, because a `${VAR}` in one of those would be expanded.
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -60,11 +59,13 @@ pub(super) fn update(path: &Path, old: &[Wanted], new: &[Wanted]) -> Result<(), 
 }
 
 fn write(path: &Path, servers: &[Wanted]) -> io::Result<()> {
-    // A header may be a secret, and replacing a file keeps its permissions.
-    let mut options = File::options();
+    // A header may be a secret, and the new file takes the permissions of the one that it replaces.
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path)?;
+    (std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)?)
+    .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
     let mut saved = json!({ "format": FORMAT, "servers": servers });
     saved.sort_all_objects();
     write_atomically(path, format!("{saved:#}\n").as_bytes()).map(drop)

@@ -7,6 +7,7 @@ mod mount;
 mod mounted;
 mod relay;
 mod resolve;
+mod sender;
 mod tree;
 
 use std::fmt;
@@ -70,7 +71,7 @@ impl Registry {
     ///
     /// The connection's, or [`Config`](mcp_bindgen::ErrorKind::Config) if the name or the URL is taken.
     pub async fn mount(&self, mount: impl Into<Mount>) -> Result<Group, Error> {
-        let mounted = Mounted::new(mount.into(), Arc::default());
+        let mounted = Mounted::new(mount.into());
         // Before the server is started for nothing. Inserting checks again.
         let chosen = mounted.chosen_address()?;
         self.node
@@ -93,7 +94,7 @@ impl Registry {
     ///
     /// [`Config`](mcp_bindgen::ErrorKind::Config), if the name or the URL is taken.
     pub fn mount_in_background(&self, mount: impl Into<Mount>) -> Result<String, Error> {
-        let mounted = Mounted::new(mount.into(), Arc::default());
+        let mounted = Mounted::new(mount.into());
         let address = mounted
             .chosen_address()?
             .unwrap_or_else(|| mounted.own_name());

@@ -1,21 +1,25 @@
-//! A server in a registry: what it lists, and the way to call it.
+//! A server in a registry: one session with it, and what it lists there.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
 
 use futures::{FutureExt, StreamExt, stream};
 use mcp_bindgen::protocol::code;
-use mcp_bindgen::{Call, Connection, Era, Error, Manifest, Reply, Resource, State, Value};
+use mcp_bindgen::{Connection, Era, Error, Manifest, Resource, Server, State, Value};
 use mcp_bindgen_manifest::ResourceTemplate;
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
 use super::follow::{Followed, Follower};
 use super::mount::{Mount, MountOptions};
-use super::relay::{Listener, Recipient, Relay};
+use super::relay::Relay;
+use super::sender::Sender;
 use crate::runtime::lock;
 use crate::tool::Counts;
 use crate::{Context, Tool, address};
+
+/// How many sessions that serve one request each may run at once. Each may be a process.
+const SINGLE_USE_SESSIONS: usize = 32;
 
 /// Which of a server's lists have changed.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +37,12 @@ pub(crate) struct Mounted {
     /// Only to compare: it may hold a secret.
     pub(super) url: Option<String>,
     pub(crate) has_roots: bool,
+    /// Whether all of a gateway's callers use this one session.
+    pub(crate) is_shared: bool,
+    /// Holds its `max_in_flight` across the sessions of a gateway's callers.
+    turns: Option<Arc<Semaphore>>,
+    single_use_turns: Arc<Semaphore>,
+    single_use_warning: Once,
     pub(crate) counts: Arc<Counts>,
     /// Tells whoever holds it. This must not block.
     pub(super) on_change: OnceLock<OnChange>,
@@ -68,20 +78,31 @@ pub(crate) struct Resources {
 }
 
 impl Mounted {
-    pub(super) fn new(mount: Mount, counts: Arc<Counts>) -> Arc<Self> {
+    pub(super) fn new(mount: Mount) -> Arc<Self> {
+        Self::with_turns(mount, Arc::default(), None)
+    }
+
+    fn with_turns(mount: Mount, counts: Arc<Counts>, turns: Option<Arc<Semaphore>>) -> Arc<Self> {
+        let spec = mount.connection.server().resolved_spec();
         let (mut connection, relay) = (mount.connection, Arc::<Relay>::default());
         if mount.options.is_relayed {
-            connection = Connection::new(relay.attach(&connection));
+            connection = Connection::new(relay.attach(&connection, &spec));
         }
         Arc::new(Self {
             url: connection.server().url().map(comparable),
-            has_roots: connection.server().has_roots(),
+            has_roots: spec.roots.is_some(),
+            is_shared: spec.share_session(),
+            turns: (spec.max_in_flight)
+                .map(|most| Semaphore::new(most.clamp(1, Semaphore::MAX_PERMITS)).into()),
+            single_use_turns: Semaphore::new(SINGLE_USE_SESSIONS).into(),
+            single_use_warning: Once::new(),
             sender: Sender {
                 connection: connection.clone(),
                 relay: mount.options.is_relayed.then_some(relay),
                 timeout: mount.options.timeout,
                 retries: mount.options.retries,
                 is_per_user: mount.options.is_per_user,
+                turns,
             },
             connection,
             options: mount.options,
@@ -102,14 +123,44 @@ impl Mounted {
         &self,
         on_change: impl Fn(Change) + Send + Sync + 'static,
     ) -> Arc<Self> {
-        let mount = Mount {
-            connection: Connection::new(self.connection.server().clone()),
-            options: self.options.clone(),
-        };
-        let duplicate = Self::new(mount, Arc::clone(&self.counts));
+        let duplicate = self.another(self.connection.server().clone(), self.turns.clone());
         _ = duplicate.on_change.set(Box::new(on_change));
         duplicate.follow(duplicate.changes());
         duplicate
+    }
+
+    /// Whether nothing of one request is left for the next: true of a modern HTTP server.
+    pub(crate) fn is_stateless(&self) -> bool {
+        self.url.is_some() && lock(&self.listing).era == Some(Era::Modern)
+    }
+
+    /// A session with no lists, for requests whose callers cannot be told apart. Unless the server
+    /// is stateless, it must serve only one. It starts with its first request.
+    pub(crate) fn anonymous(&self, is_stateless: bool) -> Arc<Self> {
+        let server = self.connection.server().clone();
+        let server = self.listing().era.into_iter().fold(server, Server::era);
+        let session = if is_stateless {
+            self.another(server.cookies(false), self.turns.clone())
+        } else {
+            self.single_use_warning.call_once(|| {
+                tracing::warn!(
+                    "a caller has no session id, so each of its requests gets a new session of {:?}; to keep state between them, list it in --clients, or set `share_session` for the server",
+                    self.connection.name()
+                );
+            });
+            let turns = self.turns.as_ref().unwrap_or(&self.single_use_turns);
+            self.another(server, Some(Arc::clone(turns)))
+        };
+        session.is_settled.send_replace(true);
+        session
+    }
+
+    fn another(&self, server: Server, turns: Option<Arc<Semaphore>>) -> Arc<Self> {
+        let mount = Mount {
+            connection: Connection::new(server),
+            options: self.options.clone(),
+        };
+        Self::with_turns(mount, Arc::clone(&self.counts), turns)
     }
 
     pub(crate) fn listing(&self) -> Arc<Lists> {
@@ -299,37 +350,6 @@ impl Mounted {
             }
         });
         outcome
-    }
-}
-
-/// Sends calls to a mounted server, with its mount's options. It does not keep the server mounted.
-#[derive(Clone)]
-pub(crate) struct Sender {
-    connection: Connection,
-    pub(crate) relay: Option<Arc<Relay>>,
-    timeout: Option<Duration>,
-    retries: Option<u32>,
-    is_per_user: bool,
-}
-
-impl Sender {
-    pub(crate) fn connection(&self, context: &Context) -> Connection {
-        match context.user().filter(|_| self.is_per_user) {
-            Some(user) => self.connection.for_user(user),
-            None => self.connection.clone(),
-        }
-    }
-
-    pub(crate) fn send(
-        &self,
-        call: Call<Reply>,
-        caller: Option<&Listener>,
-        recipient: Option<Arc<dyn Recipient>>,
-    ) -> impl Future<Output = Result<Reply, Error>> + use<> {
-        let call = self.timeout.into_iter().fold(call, Call::timeout);
-        let call = self.retries.into_iter().fold(call, Call::retries);
-        let in_flight = self.relay.as_ref().map(|it| it.enter(caller, recipient));
-        call.inspect(|_| drop(in_flight))
     }
 }
 

@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex, Weak};
 use futures::future::BoxFuture;
 use mcp_bindgen::protocol::{RpcError, code};
 use mcp_bindgen::{
-    Answer, Call, Connection, Elicitation, Error, LogLevel, LogMessage, SamplingReply,
+    Answer, Call, Capability, Connection, Elicitation, Error, LogLevel, LogMessage, SamplingReply,
     SamplingRequest, Server, Value,
 };
+use mcp_bindgen_manifest::spec::ServerSpec;
 use tokio::sync::broadcast;
 
 use crate::runtime::lock;
@@ -34,7 +35,8 @@ pub(crate) type Listener = Arc<dyn Fn(&str, &Value) + Send + Sync>;
 #[derive(Default)]
 pub(crate) struct Relay {
     users: Mutex<UsedBy>,
-    /// By the URI that was subscribed to, where the URIs of updated resources go.
+    /// By the URI that was subscribed to. An update may be of a part of that resource, so each is
+    /// sent as the text that its URI adds.
     pub(crate) subscriptions: Mutex<HashMap<String, broadcast::Sender<String>>>,
 }
 
@@ -50,10 +52,13 @@ enum UsedBy {
 
 impl Relay {
     /// The server, with handlers that pass on what the runtime cannot give to a call.
-    pub(super) fn attach(self: &Arc<Self>, connection: &Connection) -> Server {
+    pub(super) fn attach(self: &Arc<Self>, connection: &Connection, spec: &ServerSpec) -> Server {
         let (server, name) = (connection.server().clone(), connection.name().to_owned());
         let [asked, sampled, logged, notified] = [(); 4].map(|()| Arc::clone(self));
+        // Some servers list a tool's app only for a client that can show one.
+        let capabilities = spec.capabilities.iter().flatten().copied();
         server
+            .capabilities(capabilities.chain([Capability::Apps]))
             .on_elicitation(move |question| elicit(asked.recipients().pop(), question))
             .on_sampling(move |request| sample(sampled.recipients().pop(), request))
             .on_log(move |message| logged.log(&name, &message))
@@ -106,8 +111,14 @@ impl Relay {
 
     fn notify(&self, method: &str, params: &Value) {
         if let (UPDATED, Some(uri)) = (method, params["uri"].as_str()) {
-            if let Some(subscribers) = lock(&self.subscriptions).get(uri) {
-                _ = subscribers.send(uri.to_owned());
+            for (subscribed, subscribers) in &*lock(&self.subscriptions) {
+                if let Some(rest) = uri.strip_prefix(subscribed)
+                    && (rest.is_empty()
+                        || subscribed.ends_with('/')
+                        || rest.starts_with(['/', '?', '#']))
+                {
+                    _ = subscribers.send(rest.to_owned());
+                }
             }
         } else if let UsedBy::One(listener, _) = &*lock(&self.users) {
             listener(method, params);

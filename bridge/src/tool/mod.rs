@@ -75,9 +75,13 @@ impl Tool {
 
     /// A server may keep a tool for its own user interface, and hosts then hide it from the model.
     pub(crate) fn is_for_models(&self) -> bool {
+        self.is_visible_to("model")
+    }
+
+    pub(crate) fn is_visible_to(&self, viewer: &str) -> bool {
         let meta = self.as_json().get("_meta");
         let visibility = meta.and_then(|meta| meta["ui"]["visibility"].as_array());
-        visibility.is_none_or(|viewers| viewers.iter().any(|viewer| viewer == "model"))
+        visibility.is_none_or(|viewers| viewers.iter().any(|it| it == viewer))
     }
 
     /// Its name within its group.

@@ -1,9 +1,11 @@
 //! The file of `serve --clients`. No message quotes a value, which may be a token.
 
+use std::collections::HashSet;
 use std::env;
 use std::path::Path;
 
-use jsonc_parser::ParseOptions;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use mcp_bindgen_bridge::Client;
 use serde_json::{Map, Value};
 
@@ -23,11 +25,34 @@ pub(super) fn read(path: &Path) -> Result<Vec<Client>> {
         allow_missing_commas: false,
         ..ParseOptions::default()
     };
-    let root: Value = jsonc_parser::parse_to_serde_value(&text, &options).map_err(|error| {
+    let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &options);
+    let parsed = parsed.map_err(|error| {
         let (line, column) = (error.line_display(), error.column_display());
         Error::new(format!("{file}:{line}:{column}: {}", error.kind()))
     })?;
+    if let Some(repeated) = parsed.value.as_ref().and_then(repeated_key) {
+        let line = text[..repeated.start()].split('\n').count();
+        // A key whose value is text may be a token, with its name under it.
+        let is_safe = !matches!(repeated.value, ast::Value::StringLit(_));
+        let key = is_safe.then(|| format!("{:?}", repeated.name.as_str()));
+        let key = key.as_deref().unwrap_or("a key");
+        return Err(Error::new(format!("{file}:{line}: {key} is listed twice")));
+    }
+    let root = parsed.value.map(Value::from).unwrap_or_default();
     parse(&root).map_err(|fault| Error::new(format!("{file}: {fault}")))
+}
+
+/// The later of two equal keys would replace the earlier, and drop its limits.
+fn repeated_key<'a>(value: &'a ast::Value<'a>) -> Option<&'a ast::ObjectProp<'a>> {
+    match value {
+        ast::Value::Array(array) => array.elements.iter().find_map(repeated_key),
+        ast::Value::Object(object) => {
+            let (mut seen, all) = (HashSet::new(), &object.properties);
+            let repeated = all.iter().find(|it| !seen.insert(it.name.as_str()));
+            repeated.or_else(|| all.iter().find_map(|it| repeated_key(&it.value)))
+        }
+        _ => None,
+    }
 }
 
 fn parse(root: &Value) -> Result<Vec<Client>, Fault> {
@@ -84,6 +109,9 @@ fn parse_client(name: &str, entry: &Map<String, Value>) -> Result<Client, Fault>
         _ => return Err("it has two tokens".into()),
     };
     for (key, value) in entry.iter().filter(|(key, _)| !is_token(key)) {
+        if entry.keys().filter(|it| folded(it) == folded(key)).count() > 1 {
+            return Err(format!("`{key}` is listed twice, in two spellings"));
+        }
         let must_be = |what| format!("`{key}` must be {what}");
         let patterns = || patterns(value).ok_or_else(|| must_be("a list of patterns"));
         client = match &*folded(key) {
@@ -102,20 +130,34 @@ fn parse_client(name: &str, entry: &Map<String, Value>) -> Result<Client, Fault>
     Ok(client)
 }
 
-/// A default is not taken, since a token that anyone can read would then stand in for a lost one.
+/// A reference that is taken for plain text would be a password that anyone can read. So would a
+/// default.
 fn token(text: &str) -> Result<String, Fault> {
-    if !text.contains("${") {
-        return Ok(text.to_owned());
-    }
-    let name = text
-        .strip_prefix("${")
-        .and_then(|rest| rest.strip_suffix('}'));
+    let braced = text.strip_prefix("${").and_then(|it| it.strip_suffix('}'));
+    let name = braced.or(text.strip_prefix('$'));
     let name = name.map(|name| name.strip_prefix("env:").unwrap_or(name));
-    let name = name.filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
-    let name = name.ok_or("its `token` must be plain text, or `${VARIABLE}` and nothing else")?;
-    let value =
-        env::var(name).map_err(|_| format!("the environment variable `{name}` is not set"))?;
-    Ok(value.trim().to_owned())
+    let is_name = |name: &&str| {
+        !name.starts_with(|c: char| c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    if let Some(name) = name.filter(is_name) {
+        let value = env::var(name).map_err(|_| match braced {
+            Some(_) => format!("the environment variable `{name}` is not set"),
+            None => "its `token` starts with `$`, and no such environment variable is set".into(),
+        })?;
+        return Ok(value.trim().to_owned());
+    }
+    let opens_reference =
+        |rest: &str| rest.starts_with(|c: char| c.is_ascii_uppercase() || "_{(".contains(c));
+    let is_enclosed = |(open, close)| text.starts_with(open) && text.ends_with(close);
+    if text.split('$').skip(1).any(opens_reference)
+        || [('%', '%'), ('{', '}'), ('<', '>')]
+            .into_iter()
+            .any(is_enclosed)
+    {
+        return Err("its `token` must be plain text, or `${VARIABLE}` and nothing else".into());
+    }
+    Ok(text.to_owned())
 }
 
 /// A list, or one text with commas as the flags take it.

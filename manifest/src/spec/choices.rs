@@ -38,6 +38,8 @@ choices! {
         Sampling = "sampling",
         /// The folders that the server may work in.
         Roots = "roots",
+        /// Showing MCP Apps.
+        Apps = "apps",
     }
 
     /// What to do when the live server no longer matches the manifest.

@@ -44,6 +44,8 @@ keys! {
         http2: bool = flag, Http, "true";
         /// Reuse connections
         keep_alive: bool = flag, Http, "false", default true;
+        /// Keep the cookies that the server sets
+        cookies: bool = flag, Http, "false", default true;
         /// Try the other transport if one is refused
         detect_transport: bool = flag, Http, "false", default true;
 
@@ -94,13 +96,15 @@ keys! {
         user_idle_timeout: Duration = duration, Any, r#""1m""#, default Duration::from_secs(300);
         /// Check arguments against the whole schema; needs the feature `validate`
         validate_arguments: bool = flag, Any, "true", default false;
+        /// All of a gateway's callers use [one session](../bridge/gateway.md#sessions)
+        share_session: bool = flag, Any, "true", default false;
         /// Or `"deny"`: [compare the live server](../guide/drift.md) with the manifest
         verify: Verify = choice, Any, r#""warn""#;
         /// Or `"modern"`: skip detecting the protocol's generation
         era: Era = choice, Any, r#""legacy""#;
         /// The folders that the server may work in
         roots: Vec<Text> = |it| list(it, path), Any, r#"["notes"]"#;
-        /// Also `"elicitation"`, `"roots"`: what the command offers, for a server that lists some tools only then
+        /// Also `"elicitation"`, `"roots"`, `"apps"`: what the command offers, for a server that lists some tools only then
         capabilities: Vec<Capability> = |it| list(it, choice), Any, r#"["sampling"]"#;
     }
 }

@@ -14,6 +14,7 @@ const NOT_FROM_THE_TABLE: &[&str] = &["transport", "auth", "oauth", "verify"];
 /// Other hosts use these names for other things, and that must not make an entry unusable.
 const SHARED_NAMES: &[&str] = &[
     "capabilities",
+    "cookies",
     "keep_alive",
     "proxy",
     "reconnect",

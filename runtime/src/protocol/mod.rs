@@ -83,6 +83,14 @@ pub mod meta {
 /// The extension under which a modern client accepts a task in place of a result.
 pub const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
+/// The extension for MCP Apps, which are a tool's own user interface.
+pub const APPS_EXTENSION: &str = "io.modelcontextprotocol/ui";
+
+/// What stands under [`APPS_EXTENSION`] in the capabilities of one that takes apps in HTML.
+pub fn apps_capability() -> serde_json::Value {
+    serde_json::json!({ "mimeTypes": ["text/html;profile=mcp-app"] })
+}
+
 /// The modern request that lasts for as long as its client wants notifications.
 pub(crate) const LISTEN: &str = "subscriptions/listen";
 

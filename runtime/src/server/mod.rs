@@ -312,6 +312,13 @@ impl Server {
         /// Whether HTTP connections are reused between requests. Default: `true`.
         keep_alive: bool;
 
+        /// Whether the cookies that the server sets are sent back to it. Default: `true`.
+        cookies: bool;
+
+        /// Whether all callers of a gateway use one session, and so see each other's state.
+        /// Default: `false`.
+        share_session: bool;
+
         /// Speaks only this era of the protocol. Default: whichever the server speaks.
         era: Era;
 

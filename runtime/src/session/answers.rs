@@ -40,6 +40,9 @@ impl Identity {
         if revision >= version::MODERN {
             offer["extensions"] = json!({ protocol::TASKS_EXTENSION: {} });
         }
+        if self.offers(Capability::Apps, call) && revision >= "2025-06-18" {
+            offer["extensions"][protocol::APPS_EXTENSION] = protocol::apps_capability();
+        }
         offer
     }
 

@@ -83,7 +83,7 @@ fn to_legacy(caller: &Caller, session: &str, notification: &Notification) -> Opt
         "notifications/tasks/status" => {
             let id = task_ids::public(&notification.server, params["taskId"].as_str()?);
             params["taskId"] = id.as_str().into();
-            (caller.router.grants).has_task(caller.name.as_deref().unwrap_or_default(), &id)
+            caller.router.grants.has_task(&id)
         }
         method => method == "notifications/elicitation/complete",
     };
@@ -174,7 +174,7 @@ pub(super) async fn subscribe(caller: &Caller, request: &ClientRequest) -> Resul
     })
 }
 
-/// Subscribes to a resource, and gives its URI at each update.
+/// Subscribes to a resource, and gives the URI of each update.
 async fn updates(
     caller: &Caller,
     uri: &str,
@@ -185,16 +185,15 @@ async fn updates(
     if source.listing.capabilities["resources"]["subscribe"] != true {
         return Err(refusal());
     }
-    let session = (caller
+    let session = caller
         .router
         .upstreams
-        .open(&source.address, &source.server))
-    .session;
+        .lasting(&source.address, &source.server);
     let relay = session.sender.relay.as_ref().ok_or_else(refusal)?;
     let updates = upstream::subscribe(&session, relay, &own_uri, source.era()).await;
-    let updates = updates.map_err(|error| errors::to_rpc(&error, request.era))?;
+    let updates = updates.map_err(|error| errors::to_rpc(&error, Some(&source), request.era))?;
     let uri = uri.to_owned();
-    Ok(updates.map(move |_| uri.clone()).boxed())
+    Ok(updates.map(move |rest| format!("{uri}{rest}")).boxed())
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! A running gateway: its settings, and what it answers, whatever carries the messages.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mcp_bindgen::protocol::{RpcError, code};
 use mcp_bindgen::{Error, background, json};
@@ -18,6 +18,8 @@ use crate::gateway::route::request::{self, ClientRequest, Method, Outcome};
 use crate::gateway::route::shape;
 use crate::misconfigured;
 use crate::runtime::lock;
+
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(60);
 
 pub(crate) struct Core {
     settings: Mutex<Arc<Settings>>,
@@ -37,13 +39,15 @@ impl Core {
         });
         let watched = Arc::downgrade(&core);
         background::spawn(async move {
-            while let Some(core) = changes
-                .changed()
-                .await
-                .ok()
-                .and_then(|()| watched.upgrade())
-            {
-                (core.settings().callers.iter()).for_each(|it| it.note_change());
+            loop {
+                let changed = background::within(IDLE_CHECK_INTERVAL, changes.changed()).await;
+                let Some(core) = watched.upgrade() else { break };
+                for caller in &core.settings().callers {
+                    caller.end_idle_guests(Instant::now());
+                    if changed.is_some() {
+                        caller.note_change();
+                    }
+                }
             }
         });
         Ok(core)
@@ -92,6 +96,8 @@ impl Core {
             Some("stopping")
         } else if is_starting {
             Some("starting")
+        } else if !self.recorder.can_audit() {
+            Some("the audit file cannot be written")
         } else {
             (are_all_down && settings.management.is_empty()).then_some("no server is up")
         }
@@ -128,8 +134,8 @@ impl Core {
             Method::Complete => return offers::complete(caller, request).await,
             Method::Task => return tasks::forward(caller, request).await,
             Method::ListTasks => tasks::list(caller, request).await,
-            Method::Initialize => handshake::initialize(&options, request),
-            Method::Discover => handshake::discover(&options),
+            Method::Initialize => handshake::initialize(caller, request).await,
+            Method::Discover => handshake::discover(caller).await,
             Method::Listen => announce::listen(caller, request, self.draining()).await?,
             Method::Subscribe => announce::subscribe(caller, request).await?,
             Method::Ping => json!({}),

@@ -111,7 +111,7 @@ async fn find_prompt(caller: &Caller, name: &str) -> Found {
 pub(super) async fn find_resource(caller: &Caller, uri: &str, request: &ClientRequest) -> Found {
     let is_linked = |source: &Source, uri: &str| {
         let grants = &caller.router.grants;
-        source.is_offered && grants.has_link(request.user(), &source.address, uri)
+        source.is_offered && grants.has_link(&source.address, uri)
     };
     let view = waiting::view_with(caller, None, |view| view.knows(uri, is_linked)).await;
     let (source, own_uri) = view.route(uri, is_linked, request.era)?;

@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use futures::{Stream, StreamExt, stream};
-use mcp_bindgen::protocol::{self, Message, Rejection};
+use mcp_bindgen::protocol::{self, Message, Rejection, version};
 use mcp_bindgen::{Era, Error, ErrorKind, Value};
 use tokio::io::{
     AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, BufWriter,
@@ -32,6 +32,7 @@ pub(crate) async fn serve(
     let mut client = Peer {
         core: Arc::clone(&core),
         capabilities: Capabilities::default(),
+        revision: version::LEGACY[0],
         outlet,
         tasks: JoinSet::new(),
         is_told_of_changes: false,
@@ -68,6 +69,7 @@ struct Peer {
     outlet: Outlet,
     /// What a legacy client said in `initialize`.
     capabilities: Capabilities,
+    revision: &'static str,
     tasks: JoinSet<()>,
     is_told_of_changes: bool,
 }
@@ -115,6 +117,7 @@ impl Peer {
         let (core, caller, outlet) = (Arc::clone(&self.core), self.caller(), self.outlet.clone());
         if request.method == Method::Initialize {
             self.capabilities = Capabilities::of(&request.params["capabilities"]);
+            self.revision = request::agreed_revision(&request.params);
         }
         // Until then, a client has nothing that could go out of date.
         let wants_news = matches!(
@@ -134,7 +137,7 @@ impl Peer {
             self.tasks.spawn(announcing);
         }
         if request.era == Era::Legacy {
-            request.capabilities = self.capabilities;
+            (request.capabilities, request.revision) = (self.capabilities, self.revision);
             request.log_level = caller.sessions.log_level(SESSION);
             request.session = SESSION.into();
         }

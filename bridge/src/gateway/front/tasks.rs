@@ -7,8 +7,7 @@ use crate::gateway::policy::caller::Caller;
 use crate::gateway::policy::waiting;
 use crate::gateway::route::request::{ClientRequest, Outcome, invalid};
 use crate::gateway::route::view::View;
-
-const MOST_LISTED: usize = 100;
+use crate::gateway::upstream::Isolation;
 
 /// Passes on a request about one task.
 pub(super) async fn forward(caller: &Caller, request: &mut ClientRequest) -> Outcome {
@@ -21,7 +20,7 @@ pub(super) async fn forward(caller: &Caller, request: &mut ClientRequest) -> Out
     };
     let view = waiting::view_with(caller, None, has_listed).await;
     // Where callers are not told apart the id is enough, so that any replica can answer.
-    let is_granted = request.user().is_empty() || router.grants.has_task(request.user(), &id);
+    let is_granted = caller.isolation() != Isolation::PerCaller || router.grants.has_task(&id);
     let source = view.source(server);
     let source = source.filter(|it| is_granted && it.is_offered && it.era() == request.era);
     let params = json!({ "taskId": own_id });
@@ -30,9 +29,10 @@ pub(super) async fn forward(caller: &Caller, request: &mut ClientRequest) -> Out
 
 /// The caller's latest tasks. A server's own list could have those of others.
 pub(super) async fn list(caller: &Caller, request: &ClientRequest) -> Value {
-    let is_known = caller.router.upstreams.is_one_caller || !request.user().is_empty();
-    let mut ids = caller.router.grants.tasks(request.user());
-    ids.truncate(if is_known { MOST_LISTED } else { 0 });
+    let ids = match caller.isolation() {
+        Isolation::PerRequest => Vec::new(),
+        _ => caller.router.grants.tasks(),
+    };
     let get = |id| async move {
         let params = json!({ "taskId": id });
         let mut get = ClientRequest::new(Value::Null, "tasks/get".into(), params).ok()?;

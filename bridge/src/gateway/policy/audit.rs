@@ -1,49 +1,33 @@
 //! What is recorded of each call: a line in the audit file, a log event and the metrics.
 
-use std::fs::{File, OpenOptions};
-use std::io::Write;
-use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Instant, SystemTime};
 
-use mcp_bindgen::Error;
-use serde::Serialize;
+use mcp_bindgen::json;
+use mcp_bindgen::protocol::{RpcError, code};
 
+use super::audit_file::AuditFile;
 use super::metrics::Metrics;
 use crate::gateway::route::request::ClientRequest;
 use crate::runtime::lock;
-use crate::{Context, misconfigured};
+
+/// More than an outcome and a duration take.
+const OUTCOME_BYTES: u64 = 40;
 
 /// A caller chooses these texts, and must not be able to fill the disk with them.
 const LONGEST_TEXT_CHARS: usize = 1000;
 
-/// Where calls are recorded. It outlasts a reload, so a call under way ends up in the new file.
+/// Where calls are recorded.
 #[derive(Default)]
 pub(crate) struct Recorder {
-    file: Mutex<Option<File>>,
+    pub(super) file: Mutex<AuditFile>,
     pub(crate) metrics: Mutex<Metrics>,
 }
 
 impl Recorder {
-    pub(super) fn write_to(&self, file: Option<File>) {
-        *lock(&self.file) = file;
+    pub(crate) fn can_audit(&self) -> bool {
+        lock(&self.file).can_write()
     }
-}
-
-pub(super) fn open(path: &Path) -> Result<File, Error> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-        .create(true)
-        .append(true)
-        .open(path)
-        .map_err(|error| {
-            misconfigured(format!(
-                "cannot open the audit file {}: {error}",
-                path.display()
-            ))
-        })
 }
 
 /// One call. It is recorded when dropped, so that a cancelled call is too.
@@ -51,7 +35,7 @@ pub(crate) struct Record<'a> {
     recorder: &'a Recorder,
     time: SystemTime,
     started: Instant,
-    context: Context,
+    user: Option<String>,
     tool: String,
     intent: Option<String>,
     /// Only listed clients and tools that exist become labels, or callers could add them at will.
@@ -59,16 +43,8 @@ pub(crate) struct Record<'a> {
     pub(crate) is_known_tool: bool,
     /// `None` for a call that was cancelled.
     pub(crate) outcome: Option<&'static str>,
-}
-
-#[derive(Serialize)]
-struct Line<'a> {
-    time: String,
-    client: Option<&'a str>,
-    tool: &'a str,
-    intent: Option<&'a str>,
-    outcome: &'a str,
-    duration: f64,
+    /// The room that its line has in the audit file.
+    reserved: Option<u64>,
 }
 
 fn clipped(text: &str) -> String {
@@ -87,60 +63,75 @@ impl<'a> Record<'a> {
             recorder,
             time: SystemTime::now(),
             started: Instant::now(),
-            context: request.context.clone(),
+            user: request.context.user().map(str::to_owned),
             tool: clipped(request.subject().unwrap_or_default()),
             intent: request.intent().map(clipped),
             client_label,
             is_known_tool: false,
             outcome: None,
+            reserved: None,
         }
     }
 
-    /// In compact mode, the tool that was asked for through another.
+    /// The tool that was meant, where the request names another.
     pub(crate) fn set_tool(&mut self, tool: &str) {
         self.tool = clipped(tool);
+    }
+
+    /// Makes sure that the call's line can be written. The call must not run otherwise.
+    pub(crate) fn reserve(&mut self) -> Result<(), RpcError> {
+        let mut file = lock(&self.recorder.file);
+        if !file.is_on() {
+            return Ok(());
+        }
+        let bytes = self.line("", 0.0).len() as u64 + OUTCOME_BYTES;
+        self.reserved = file.reserve(bytes).then_some(bytes);
+        self.reserved.map(drop).ok_or_else(|| {
+            let message = "the call was not made, since the gateway cannot write its audit file";
+            let data = json!({ "kind": "config", "tool": self.tool, "mayHaveRun": false });
+            RpcError::new(code::INTERNAL_ERROR, message).with_data(data)
+        })
+    }
+
+    fn line(&self, outcome: &str, duration: f64) -> String {
+        let line = json!({
+            "time": humantime::format_rfc3339_millis(self.time).to_string(),
+            "client": self.user,
+            "tool": self.tool,
+            "intent": self.intent,
+            "outcome": outcome,
+            "duration": duration,
+        });
+        format!("{line}\n")
     }
 }
 
 impl Drop for Record<'_> {
     fn drop(&mut self) {
-        let (client, tool, outcome) = (
-            self.context.user(),
-            &*self.tool,
-            self.outcome.unwrap_or("cancelled"),
-        );
+        let (tool, outcome) = (&*self.tool, self.outcome.unwrap_or("cancelled"));
         let duration = self.started.elapsed().as_micros() as f64 / 1e6;
-        let Recorder { file, metrics } = self.recorder;
-        let label = if self.is_known_tool { tool } else { "" };
-        {
-            let mut metrics = lock(metrics);
-            metrics.in_flight -= 1;
-            metrics.count_call(
-                self.client_label.unwrap_or_default(),
-                label,
-                outcome,
-                duration,
-            );
-        }
-        tracing::info!(client, tool, outcome, duration, "call");
+        tracing::info!(client = self.user, tool, outcome, duration, "call");
 
-        // One write for each line, before the caller has its answer.
-        if let Some(file) = &mut *lock(file) {
-            let line = Line {
-                time: humantime::format_rfc3339_millis(self.time).to_string(),
-                client,
-                tool,
-                intent: self.intent.as_deref(),
-                outcome,
-                duration,
-            };
-            let written = serde_json::to_string(&line)
-                .map_err(Into::into)
-                .and_then(|line| file.write_all((line + "\n").as_bytes()));
-            if let Err(error) = written {
-                lock(metrics).audit_failures += 1;
-                tracing::error!("cannot write to the audit file: {error}");
-            }
+        // A call that never ran has reserved nothing yet, and must not take the room of one that did.
+        if self.reserved.is_none() {
+            _ = self.reserve();
         }
+        let mut file = lock(&self.recorder.file);
+        let is_audited = match self.reserved {
+            Some(bytes) => file.append(self.line(outcome, duration), bytes),
+            None => !file.is_on(),
+        };
+        drop(file);
+
+        let mut metrics = lock(&self.recorder.metrics);
+        metrics.in_flight -= 1;
+        metrics.audit_failures += u64::from(!is_audited);
+        let tool = if self.is_known_tool { &self.tool } else { "" };
+        metrics.count_call(
+            self.client_label.unwrap_or_default(),
+            tool,
+            outcome,
+            duration,
+        );
     }
 }

@@ -35,12 +35,30 @@ async fn admit_and_run(
         return Err(invalid(message));
     }
     loops::push_frame(&view.options, &name, &mut request.meta)?;
+    if view.tool(&name).is_none() {
+        let has_it = |view: &View| view.tools.contains_key(&name);
+        view = Box::pin(waiting::view_with(caller, Some(&name), has_it)).await;
+        match &view.app_tools(&name)[..] {
+            _ if has_it(&view) => {}
+            [] => {}
+            [only] => {
+                name = (*only).to_owned();
+                record.set_tool(&name);
+            }
+            several => {
+                let choices = several.join(" or ");
+                return Err(invalid(format!(
+                    "several apps have a tool {name:?}; call {choices}"
+                )));
+            }
+        }
+    }
     let is_stand_in = view.stand_in(&name).is_some();
     let wanted = compact::wanted(&name, &arguments).filter(|_| is_stand_in);
     let sought = wanted.unwrap_or(&name);
     if is_stand_in && wanted.is_none() {
         view = Box::pin(waiting::view_with_tools(caller)).await;
-    } else if !view.tools.contains_key(sought) {
+    } else if is_stand_in && !view.tools.contains_key(sought) {
         let has_it = |view: &View| view.tools.contains_key(sought);
         view = Box::pin(waiting::view_with(caller, Some(sought), has_it)).await;
     }
@@ -64,10 +82,9 @@ async fn admit_and_run(
             arguments = request::object("arguments", inner)?;
         }
     }
-    let entry = view
-        .tool(&name)
-        .ok_or_else(|| absence(&view, &name, request))?;
+    let entry = view.tool(&name).ok_or_else(|| absence(&view, &name))?;
     record.is_known_tool = !is_refused;
+    record.reserve()?;
 
     let (router, source) = (&caller.router, entry.source.as_deref());
     let answered = match (source, upstream) {
@@ -98,7 +115,7 @@ async fn admit_and_run(
 }
 
 /// Why there is no tool of this name.
-fn absence(view: &View, name: &str, request: &ClientRequest) -> RpcError {
+fn absence(view: &View, name: &str) -> RpcError {
     if let Some(changes) = view.broken.get(name) {
         // What changed is the server's own text, which must not reach a model.
         tracing::warn!("refused {name:?}, which no longer matches its manifest: {changes:?}");
@@ -109,7 +126,7 @@ fn absence(view: &View, name: &str, request: &ClientRequest) -> RpcError {
     // Under a filter, even the name of a server that is down may be meant to stay hidden.
     let source = view.source_by_name(name).filter(|source| source.is_whole);
     match source.and_then(|source| source.listed.listing().error.clone()) {
-        Some(error) => errors::to_rpc(&error.with_tool(name), request.era),
+        Some(error) => errors::failed(&error.with_tool(name), source.map(|it| &**it)),
         None => invalid(format!("unknown tool {name:?}")),
     }
 }

@@ -1,6 +1,7 @@
 //! Who a caller is, what it may see and call, and the record of what it did.
 
 pub(super) mod audit;
+mod audit_file;
 pub(super) mod call;
 pub(super) mod caller;
 mod locked;

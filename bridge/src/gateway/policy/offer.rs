@@ -128,6 +128,7 @@ impl Offer {
                 .collect(),
             ui_uris: tools.iter().flat_map(ui_uris).collect(),
             resources,
+            instructions: reviewed.unwrap_or(live).instructions.clone(),
             is_hidden: rules.hides_server(&group),
             is_whole,
             is_offered: is_offered || !prompts.is_empty(),

@@ -6,11 +6,13 @@ use http::uri::Authority;
 use mcp_bindgen::Error;
 use url::{Origin, Url};
 
-use super::audit::{self, Recorder};
+use super::audit::Recorder;
+use super::audit_file;
 use super::caller::Caller;
 use super::rules::Rules;
 use crate::gateway::client::{self, Client};
 use crate::gateway::options::Options;
+use crate::runtime::lock;
 use crate::{Tool, address, manage, misconfigured};
 
 pub(crate) struct Settings {
@@ -34,24 +36,28 @@ impl Settings {
         check(&options)?;
         let hosts = Result::from_iter(options.hosts.iter().map(|it| address::host(it)))?;
         let origins = Result::from_iter(options.origins.iter().map(|it| origin(it)))?;
-        let audit_file = options.audit_file.as_deref().map(audit::open).transpose()?;
+        let audit_file = options
+            .audit_file
+            .as_deref()
+            .map(audit_file::open)
+            .transpose()?;
         let management = match (old, options.management.clone()) {
             (Some(old), _) => Arc::clone(&old.management),
             (None, Some(rules)) => manage::start(rules, options.registry.clone())?.into(),
             (None, None) => Arc::default(),
         };
-        recorder.write_to(audit_file);
+        lock(&recorder.file).replace(audit_file);
 
         let options = Arc::new(options);
         let mut known = old.map_or(Vec::new(), |old| old.callers.clone());
         let caller = |client: Option<&Client>| {
             let name = client.map(|it| it.name.as_str());
             let token = client.map(|it| &*it.token).or(options.token.as_deref());
-            let rules = Rules::new(&options, &management, client);
+            let rules = Arc::new(Rules::new(&options, &management, client));
             let Some(index) = known.iter().position(|it| it.is(name, token, &rules)) else {
                 return Arc::new(Caller::new(name, token, rules));
             };
-            known[index].set_rules(rules);
+            known[index].set_rules(&rules);
             known.swap_remove(index)
         };
         let clients = [None].into_iter().chain(options.clients().iter().map(Some));

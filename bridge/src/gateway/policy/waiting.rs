@@ -16,6 +16,20 @@ const REFRESH_WAIT: Duration = Duration::from_millis(500);
 /// How long a name that is not known waits for its server's newest list.
 const UNKNOWN_NAME_WAIT: Duration = Duration::from_secs(2);
 
+/// How long after the start a handshake waits for the servers' instructions. Hosts give up on one
+/// sooner than on a list.
+const HANDSHAKE_WAIT: Duration = Duration::from_secs(3);
+
+pub(crate) async fn view_for_handshake(caller: &Caller) -> Arc<View> {
+    let options = Arc::clone(&caller.view().options);
+    let since_start = options.started.map_or(Duration::ZERO, |it| it.elapsed());
+    let settled = timeout(
+        HANDSHAKE_WAIT.saturating_sub(since_start),
+        settled_view(caller),
+    );
+    settled.await.unwrap_or_else(|_| caller.view())
+}
+
 /// The view once the servers have started, since many clients list only once.
 pub(crate) async fn settled_view(caller: &Caller) -> Arc<View> {
     let view = caller.view();

@@ -5,6 +5,7 @@
 //! carries what the server asks on the way.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::FutureExt;
 use mcp_bindgen::protocol::{self, RpcError, code, meta};
@@ -64,7 +65,7 @@ pub(crate) async fn run_local(
         context = context.on_progress(move |it| outlet.offer(questions::progress(&token, &it)));
     }
     let outcome = tool.run(arguments, context).await;
-    Answered::new(outcome, |error| errors::to_rpc(&error, request.era))
+    Answered::new(outcome, |error| errors::to_rpc(&error, None, request.era))
 }
 
 impl Router {
@@ -109,12 +110,14 @@ impl Router {
         mut params: Map<String, Value>,
         request: &mut ClientRequest,
     ) -> Result<Answered, RpcError> {
-        let is_passed_through = is_passed_through(source, tool, request);
+        let could_pass_through = is_passed_through(source, tool, request);
+        // The client could not come back to a session that ends with this request.
+        let is_passed_through = could_pass_through && !upstream.is_single_use;
         let state = request.params["requestState"].as_str();
         let mut outcome = match state.filter(|_| !is_passed_through) {
             Some(AFTER_URL) if !accepts_all(&request.params["inputResponses"]) => {
                 let message = "the user did not agree to open the server's page";
-                Err(Error::new(ErrorKind::Protocol, message))
+                Err(Error::new(ErrorKind::Protocol, message).with_code(code::INTERNAL_ERROR, None))
             }
             None | Some(AFTER_URL) => {
                 if is_passed_through {
@@ -142,17 +145,24 @@ impl Router {
         if request.era == Era::Modern && request.capabilities.urls {
             outcome = outcome.or_else(pages_to_visit);
         }
+        // Readiness goes by the registry's session, which may not have noticed.
+        if outcome
+            .as_ref()
+            .is_err_and(|it| it.kind() == ErrorKind::Connect)
+        {
+            Box::pin(source.server.list_again(Duration::ZERO)).await;
+        }
         if let Some(tool) = tool {
-            upstream.session.note_call();
+            source.listed.note_call();
             outcome = tool.counted(outcome);
         }
         Ok(Answered::new(outcome, |error| match error.code() {
             Some(code @ code::MISSING_CAPABILITY)
-                if is_passed_through && request.era == Era::Modern =>
+                if could_pass_through && request.era == Era::Modern =>
             {
                 errors::as_sent(&error, code)
             }
-            _ => errors::to_rpc(&error, request.era),
+            _ => errors::to_rpc(&error, Some(source), request.era),
         }))
     }
 }

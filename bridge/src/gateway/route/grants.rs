@@ -14,8 +14,8 @@ pub(crate) struct Grants {
     /// A URI may be long, so only a keyed hash of it is kept.
     hasher: RandomState,
     links: Mutex<LruCache<u64, ()>>,
-    /// Each task's user, and its id as the client knows it.
-    tasks: Mutex<LruCache<(String, String), ()>>,
+    /// By the ids that the client knows.
+    tasks: Mutex<LruCache<String, ()>>,
 }
 
 impl Default for Grants {
@@ -29,29 +29,27 @@ impl Default for Grants {
 }
 
 impl Grants {
-    pub(crate) fn add_link(&self, user: &str, server: &str, uri: &str) {
-        let link = self.hasher.hash_one((user, server, uri));
+    pub(crate) fn add_link(&self, server: &str, uri: &str) {
+        let link = self.hasher.hash_one((server, uri));
         remember(&self.links, link, REMEMBERED_LINKS);
     }
 
-    pub(crate) fn has_link(&self, user: &str, server: &str, uri: &str) -> bool {
-        let link = self.hasher.hash_one((user, server, uri));
+    pub(crate) fn has_link(&self, server: &str, uri: &str) -> bool {
+        let link = self.hasher.hash_one((server, uri));
         lock(&self.links).get(&link).is_some()
     }
 
-    pub(crate) fn add_task(&self, user: &str, id: &str) {
-        remember(&self.tasks, (user.into(), id.into()), REMEMBERED_TASKS);
+    pub(crate) fn add_task(&self, id: &str) {
+        remember(&self.tasks, id.into(), REMEMBERED_TASKS);
     }
 
-    pub(crate) fn has_task(&self, user: &str, id: &str) -> bool {
-        lock(&self.tasks).get(&(user.into(), id.into())).is_some()
+    pub(crate) fn has_task(&self, id: &str) -> bool {
+        lock(&self.tasks).get(id).is_some()
     }
 
-    /// The ids of a user's tasks, the latest used first.
-    pub(crate) fn tasks(&self, user: &str) -> Vec<String> {
-        let tasks = lock(&self.tasks);
-        let own = tasks.iter().filter(|((owner, _), ())| owner == user);
-        own.map(|((_, id), ())| id.clone()).collect()
+    /// The latest used comes first.
+    pub(crate) fn tasks(&self) -> Vec<String> {
+        lock(&self.tasks).iter().map(|it| it.0.clone()).collect()
     }
 }
 

@@ -104,7 +104,7 @@ pub(crate) struct Paused {
     conversation: Conversation,
     call: Sent,
     answer: Answer,
-    /// Who asked for what. Only a request that says the same resumes it.
+    /// What was asked for. Only a request that says the same resumes it.
     subject: Value,
     since: Instant,
 }
@@ -242,6 +242,13 @@ impl Recipient for Downstream {
                 let request = json!({ "method": method, "params": params });
                 _ = questions.send(Question { request, answer });
             } else if let Some((id, outlet)) = self.expect(answer) {
+                // Revision 2025-11-25 requires this id, and a modern server gives none.
+                if method == ELICIT
+                    && params["mode"] == "url"
+                    && !params["elicitationId"].is_string()
+                {
+                    params["elicitationId"] = id.clone();
+                }
                 outlet.send(protocol::request(&id, method, &params)).await;
             }
             answered
@@ -264,7 +271,7 @@ impl Recipient for Downstream {
 }
 
 fn subject(request: &ClientRequest) -> Value {
-    json!([request.user(), request.method_name, request.subject()])
+    json!([request.method_name, request.subject()])
 }
 
 fn unanswered(reason: &str) -> RpcError {

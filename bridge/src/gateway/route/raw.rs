@@ -57,8 +57,8 @@ impl<'a> Object<'a> {
         true
     }
 
-    pub(crate) fn remove(&mut self, key: &str) {
-        self.0.retain(|(name, _)| name != key);
+    pub(crate) fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
+        self.0.retain(|(key, _)| is_kept(key));
     }
 
     /// The object on one line.

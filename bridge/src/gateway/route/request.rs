@@ -94,7 +94,8 @@ pub(crate) struct ClientRequest {
     pub(crate) progress_token: Option<Value>,
     /// A modern client's capabilities, as it gave them.
     pub(crate) announced: Value,
-    /// For a legacy client, these two are its session's.
+    /// For a legacy client, these three are its session's.
+    pub(crate) revision: &'static str,
     pub(crate) capabilities: Capabilities,
     pub(crate) log_level: Option<LogLevel>,
     /// The id of a legacy client's session, or else empty.
@@ -143,6 +144,7 @@ impl ClientRequest {
             era,
             has_version,
             progress_token,
+            revision: version::MODERN,
             capabilities: Capabilities::of(&announced),
             announced,
             log_level,
@@ -156,11 +158,6 @@ impl ClientRequest {
     pub(crate) fn set_context(&mut self, context: Context) {
         self.meta.extend(context.meta.clone());
         self.context = context;
-    }
-
-    /// The user, or the empty text.
-    pub(crate) fn user(&self) -> &str {
-        self.context.user().unwrap_or_default()
     }
 
     pub(crate) fn intent(&self) -> Option<&str> {
@@ -189,6 +186,8 @@ pub(crate) struct Capabilities {
     pub(crate) forms: bool,
     pub(crate) urls: bool,
     pub(crate) sampling: bool,
+    /// Whether it shows MCP Apps.
+    pub(crate) apps: bool,
     /// The tasks extension of the modern era.
     pub(crate) tasks: bool,
 }
@@ -202,6 +201,7 @@ impl Capabilities {
             forms: elicitation["form"].is_object() || (elicitation.is_object() && !urls),
             urls,
             sampling: json["sampling"].is_object(),
+            apps: json["extensions"][protocol::APPS_EXTENSION].is_object(),
             tasks: json["extensions"][protocol::TASKS_EXTENSION].is_object(),
         }
     }
@@ -222,11 +222,20 @@ impl Capabilities {
                 json["elicitation"][mode] = json!({});
             }
         }
+        if self.apps {
+            json["extensions"][protocol::APPS_EXTENSION] = protocol::apps_capability();
+        }
         if self.sampling {
             json["sampling"] = json!({});
         }
         json
     }
+}
+
+/// The revision that answers these parameters of `initialize`.
+pub(crate) fn agreed_revision(params: &Value) -> &'static str {
+    let mut known = version::LEGACY.into_iter();
+    (known.find(|it| params["protocolVersion"] == *it)).unwrap_or(version::LEGACY[0])
 }
 
 pub(crate) fn invalid(message: impl Into<String>) -> RpcError {

@@ -14,6 +14,12 @@ use super::task_ids;
 use super::view::View;
 use crate::gateway::options::Options;
 
+/// The first revision with audio.
+const AUDIO_SINCE: &str = "2025-03-26";
+
+/// The first revision with links to resources, and with structured content.
+const LINKS_SINCE: &str = "2025-06-18";
+
 /// The text of a result that the gateway gives by itself.
 pub(crate) fn own(options: &Options, request: &ClientRequest, mut result: Object<'_>) -> String {
     if request.era == Era::Modern || matches!(request.method, Method::Discover | Method::Listen) {
@@ -85,7 +91,9 @@ impl<'a> Shape<'a> {
         edit_items(result, "content", |block| self.block(block));
         let structured = result.get("structuredContent");
         let is_legacy = self.request.era == Era::Legacy;
-        if let Some(json) = structured.filter(|it| is_legacy && !it.starts_with('{')) {
+        let is_refused = is_legacy && structured.is_some_and(|it| !it.starts_with('{'));
+        if let Some(json) = structured.filter(|_| is_refused || self.request.revision < LINKS_SINCE)
+        {
             let mut blocks = raw::items(result.get("content").unwrap_or_default());
             let is_text = |it: &&str| Object::parse(it).get("text").is_some_and(|it| it != "\"\"");
             if json != "null" && !blocks.iter().any(is_text) {
@@ -93,7 +101,9 @@ impl<'a> Shape<'a> {
                 blocks.push(&text);
                 result.set_json("content", format!("[{}]", blocks.join(",")));
             }
-            result.remove("structuredContent");
+        }
+        if is_refused {
+            result.retain(|key| key != "structuredContent");
         }
     }
 
@@ -129,7 +139,7 @@ impl<'a> Shape<'a> {
     fn task(&self, task: &mut Object<'_>) {
         if let (Some(id), Some(source)) = (task.string("taskId"), self.source) {
             let id = task_ids::public(&source.address, &id);
-            self.grants.add_task(self.request.user(), &id);
+            self.grants.add_task(&id);
             task.set("taskId", id);
         }
         if let Some(result) = task.get("result").filter(|it| it.starts_with('{')) {
@@ -142,15 +152,31 @@ impl<'a> Shape<'a> {
     fn block(&self, block: &mut Object<'_>) {
         if block.has_word("type", "resource_link") {
             self.uri(block);
+            if self.request.revision < LINKS_SINCE {
+                let keys = ["title", "name", "uri", "mimeType", "description"];
+                let lines = keys.map(|key| Some(format!("\n{key}: {}", block.string(key)?)));
+                let text = format!(
+                    "A resource{}",
+                    String::from_iter(lines.into_iter().flatten())
+                );
+                replace(block, "text", json!(text).to_string());
+            }
         } else if block.has_word("type", "resource") {
             block.edit("resource", |resource| self.uri(resource));
+        } else if self.request.revision < AUDIO_SINCE && block.has_word("type", "audio") {
+            let mut resource = Object::default();
+            resource.set("uri", "audio:clip");
+            resource.set_json("mimeType", block.get("mimeType").unwrap_or("\"audio/*\""));
+            resource.set_json("blob", block.get("data").unwrap_or("\"\""));
+            let resource = resource.to_json();
+            replace(block, "resource", resource);
         }
     }
 
     /// The caller may read a URI in a result from now on.
     fn uri(&self, holder: &mut Object<'_>) {
         if let (Some(uri), Some(source)) = (holder.string("uri"), self.source) {
-            (self.grants).add_link(self.request.user(), &source.address, &uri);
+            self.grants.add_link(&source.address, &uri);
             holder.set("uri", self.view.public_link(source, &uri));
         }
     }
@@ -174,17 +200,24 @@ fn asks_for_input(result: &Object<'_>) -> bool {
     result.has_word("resultType", "input_required")
 }
 
-/// Edits each object in a list that may have a URI.
+/// Makes it a block of another type, which holds its content under the type's name.
+fn replace(block: &mut Object<'_>, kind: &str, json: String) {
+    block.retain(|key| key == "annotations");
+    block.set("type", kind);
+    block.set_json(kind, json);
+}
+
+/// Edits each object in a list that may have a URI or audio.
 fn edit_items(result: &mut Object<'_>, key: &str, edit: impl Fn(&mut Object<'_>)) {
-    let may_have_uri = |json: &str| json.contains("\"uri\"");
+    let may_need_it = |json: &str| json.contains("\"uri\"") || json.contains("\"audio\"");
     let list = result.get(key);
-    let Some(list) = list.filter(|it| it.starts_with('[') && may_have_uri(it)) else {
+    let Some(list) = list.filter(|it| it.starts_with('[') && may_need_it(it)) else {
         return;
     };
     let mut edited = String::with_capacity(list.len());
     for item in raw::items(list) {
         edited.push(if edited.is_empty() { '[' } else { ',' });
-        if item.starts_with('{') && may_have_uri(item) {
+        if item.starts_with('{') && may_need_it(item) {
             let mut item = Object::parse(item);
             edit(&mut item);
             edited += &item.to_json();

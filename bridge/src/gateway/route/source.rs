@@ -23,6 +23,8 @@ pub(crate) struct Source {
     /// The session that `listing` came from.
     pub(crate) listed: Arc<Mounted>,
     pub(crate) listing: Arc<Lists>,
+    /// The server's, or those that were reviewed.
+    pub(crate) instructions: Option<String>,
     /// Whether the operator has hidden all of it.
     pub(crate) is_hidden: bool,
     /// Whether the caller may use the server as a whole, and so read any of its resources.

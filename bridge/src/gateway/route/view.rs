@@ -56,6 +56,18 @@ impl View {
         self.stand_in(name).or_else(|| self.tools.get(name))
     }
 
+    /// The tools that an MCP App may mean by `name`. An app knows only its own server's names.
+    pub(crate) fn app_tools(&self, name: &str) -> Vec<&str> {
+        let is_meant = |Entry { tool, source, .. }: &Entry| {
+            let source = source.as_ref().filter(|it| !it.ui_uris.is_empty());
+            // Behind another gateway, the name has that gateway's groups before it.
+            let groups = source.and_then(|it| it.own_name(tool).strip_suffix(name));
+            groups.is_some_and(|it| it.is_empty() || it.ends_with('.')) && tool.is_visible_to("app")
+        };
+        let tools = self.tools.iter().filter(|(_, entry)| is_meant(entry));
+        tools.map(|(name, _)| name.as_str()).collect()
+    }
+
     pub(crate) fn source(&self, address: &str) -> Option<&Arc<Source>> {
         self.sources.iter().find(|it| it.address == address)
     }

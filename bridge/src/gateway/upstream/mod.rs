@@ -3,5 +3,5 @@
 mod sessions;
 mod subscription;
 
-pub(super) use sessions::{Notification, Upstream, Upstreams};
+pub(super) use sessions::{Isolation, Notification, Upstream, Upstreams};
 pub(super) use subscription::{received, subscribe};

@@ -12,11 +12,20 @@ use crate::runtime::lock;
 /// Notifications that wait for a caller's slowest stream. It misses those beyond them.
 const UNREAD_NOTIFICATIONS: usize = 256;
 
+/// How a caller's requests are kept from those of others, unless a server has `share_session`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Isolation {
+    /// There are no others, as over stdio, so it uses the registry's sessions.
+    None,
+    /// It has a session of its own with each server.
+    PerCaller,
+    /// It may be anybody, so no two of its requests meet in a session.
+    PerRequest,
+}
+
 /// One caller's sessions.
 pub(crate) struct Upstreams {
-    /// False if several people may be behind it, as over HTTP with no list of clients.
-    pub(crate) is_one_caller: bool,
-    has_own_sessions: bool,
+    pub(crate) isolation: Isolation,
     /// By the server's address, from the caller's first request to it.
     used: Mutex<HashMap<String, Upstream>>,
     /// Rises whenever the lists of the caller's own sessions change.
@@ -31,6 +40,8 @@ pub(crate) struct Upstream {
     server: Arc<Mounted>,
     pub(crate) session: Arc<Mounted>,
     pub(crate) listener: Option<Listener>,
+    /// Whether the session ends with this request.
+    pub(crate) is_single_use: bool,
 }
 
 pub(crate) struct Notification {
@@ -43,10 +54,9 @@ pub(crate) struct Notification {
 }
 
 impl Upstreams {
-    pub(crate) fn new(is_one_caller: bool, has_own_sessions: bool) -> Self {
+    pub(crate) fn new(isolation: Isolation) -> Self {
         Self {
-            is_one_caller,
-            has_own_sessions,
+            isolation,
             used: Mutex::default(),
             revision: watch::Sender::new(0),
             notifications: broadcast::Sender::new(UNREAD_NOTIFICATIONS),
@@ -59,18 +69,44 @@ impl Upstreams {
         if let Some(known) = used.get(address).filter(|it| it.is_with(server)) {
             return known.clone();
         }
-        let revision = self.revision.clone();
-        let session = match self.has_own_sessions {
-            true => server.duplicate(move |_| revision.send_modify(|it| *it += 1)),
-            false => Arc::clone(server),
+        let (revision, is_stateless) = (self.revision.clone(), server.is_stateless());
+        let (session, is_single_use) = match self.isolation {
+            Isolation::PerCaller if !server.is_shared => (
+                server.duplicate(move |_| revision.send_modify(|it| *it += 1)),
+                false,
+            ),
+            Isolation::PerRequest if !server.is_shared => {
+                (server.anonymous(is_stateless), !is_stateless)
+            }
+            _ => (Arc::clone(server), false),
+        };
+        let listener: Option<Listener> = match self.isolation {
+            // It makes the request the session's sole caller, but no stream is known to be its own.
+            Isolation::PerRequest => is_single_use.then(|| Arc::new(|_: &str, _: &Value| {}) as _),
+            _ => Some(self.listener(address)),
         };
         let upstream = Upstream {
             server: Arc::clone(server),
             session,
-            listener: self.is_one_caller.then(|| self.listener(address)),
+            listener,
+            is_single_use,
         };
-        used.insert(address.to_owned(), upstream.clone());
+        if !is_single_use {
+            used.insert(address.to_owned(), upstream.clone());
+        }
         upstream
+    }
+
+    /// The session for a subscription. That of the registry runs no anonymous request.
+    pub(crate) fn lasting(&self, address: &str, server: &Arc<Mounted>) -> Arc<Mounted> {
+        match self.isolation {
+            Isolation::PerRequest => Arc::clone(server),
+            _ => self.open(address, server).session,
+        }
+    }
+
+    pub(crate) fn is_unused(&self) -> bool {
+        lock(&self.used).is_empty()
     }
 
     fn listener(&self, address: &str) -> Listener {
@@ -99,7 +135,10 @@ impl Upstreams {
     /// Ends the sessions with all other servers, each after its last call.
     pub(crate) fn retain(&self, servers: &[(String, Arc<Mounted>)]) {
         lock(&self.used).retain(|address, upstream| {
-            (servers.iter()).any(|(at, server)| at == address && upstream.is_with(server))
+            // A server may come back in another era.
+            let Upstream { server, .. } = &*upstream;
+            (self.isolation != Isolation::PerRequest || server.is_shared || server.is_stateless())
+                && (servers.iter()).any(|(at, server)| at == address && upstream.is_with(server))
         });
     }
 }

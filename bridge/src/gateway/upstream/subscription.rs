@@ -1,7 +1,7 @@
 //! Subscriptions to a server's resources, which last for as long as any client wants them.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::stream::{self, BoxStream, StreamExt};
 use mcp_bindgen::{Backoff, Connection, Era, Error, background, json};
@@ -12,10 +12,15 @@ use crate::runtime::lock;
 
 const BACKOFF: Backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(30));
 
+/// A stream that has lasted this long is not one of a run of failures.
+const STEADY_AFTER: Duration = Duration::from_secs(60);
+
 /// Updates that wait for the slowest subscriber. It misses those beyond them.
 const UNREAD_UPDATES: usize = 64;
 
-/// The URI of each update to a resource. The server is told when the last such stream is dropped.
+/// For each update of a resource or of a part of it, the text that its URI adds to `uri`.
+///
+/// The server is told when the last such stream is dropped.
 pub(crate) async fn subscribe(
     session: &Mounted,
     relay: &Arc<Relay>,
@@ -109,10 +114,16 @@ impl Subscription {
             return;
         }
         let params = json!({ "notifications": { "resourceSubscriptions": [uri] } });
-        for attempt in 0.. {
+        let mut failures = 0;
+        loop {
+            let started = Instant::now();
             let listening = connection.request("subscriptions/listen", &params);
             _ = listening.timeout(Duration::MAX).await;
-            background::sleep(BACKOFF.pause(attempt)).await;
+            if started.elapsed() > STEADY_AFTER {
+                failures = 0;
+            }
+            background::sleep(BACKOFF.pause(failures)).await;
+            failures += 1;
         }
     }
 }

@@ -55,7 +55,7 @@ pub(crate) fn sensitive(text: &str) -> Option<HeaderValue> {
 /// Its cookies are its own, so two sessions or end users never share one.
 pub(crate) struct Client {
     backend: Backend,
-    cookies: Cookies,
+    cookies: Option<Cookies>,
 }
 
 enum Backend {
@@ -82,7 +82,7 @@ impl Client {
                 Backend::Pool(Box::new(pool), proxy)
             }
         };
-        let cookies = Cookies::default();
+        let cookies = settings.cookies.then(Cookies::default);
         Ok(Self { backend, cookies })
     }
 
@@ -107,7 +107,9 @@ impl Client {
         mut request: HttpRequest,
         uri: &Uri,
     ) -> Result<http::Response<Encoded>, Error> {
-        self.cookies.add_to(request.headers_mut(), uri);
+        if let Some(cookies) = &self.cookies {
+            cookies.add_to(request.headers_mut(), uri);
+        }
         let response = match &self.backend {
             Backend::Pool(pool, proxy) => {
                 if let Some(credentials) = proxy.as_ref().and_then(Proxy::request_credentials) {
@@ -129,7 +131,9 @@ impl Client {
                 (response.map_err(|error| failure::explain(error, None))?).map(Encoded::Custom)
             }
         };
-        self.cookies.store(response.headers(), uri);
+        if let Some(cookies) = &self.cookies {
+            cookies.store(response.headers(), uri);
+        }
         Ok(response)
     }
 }

@@ -16,6 +16,7 @@ pub(crate) struct ClientSettings {
     pub(crate) http2: Option<bool>,
     /// Off until it is set.
     pub(crate) keep_alive: bool,
+    pub(super) cookies: bool,
     pub(super) custom: Option<CustomClient>,
 }
 
@@ -52,6 +53,7 @@ impl ClientSettings {
             proxy: proxy.transpose()?,
             http2: spec.http2.or(has_host.then_some(false)),
             keep_alive: false,
+            cookies: spec.cookies(),
             custom: server.options.http_client.clone(),
         })
     }

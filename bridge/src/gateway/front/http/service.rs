@@ -21,9 +21,10 @@ use super::{guard, headers, probes, session};
 use crate::gateway::front::announce;
 use crate::gateway::front::core::Core;
 use crate::gateway::options::Options;
-use crate::gateway::policy::caller::Caller;
+use crate::gateway::policy::caller::{Caller, GuestId};
 use crate::gateway::route::outlet;
-use crate::gateway::route::request::{self, Capabilities, ClientRequest, Method};
+use crate::gateway::route::request::{self, ClientRequest, Method};
+use crate::gateway::upstream::Isolation;
 use crate::runtime::lock;
 use crate::{BoxError, Context};
 
@@ -88,12 +89,23 @@ impl HttpService {
             return Ok(response);
         }
         let settings = self.core.settings();
-        let caller = guard::admit(&settings, &head).inspect_err(|refusal| {
+        let host = guard::admit(&settings, &head).inspect_err(|refusal| {
             if refusal.0.status() == StatusCode::UNAUTHORIZED {
                 lock(&self.core.recorder.metrics).unauthorized += 1;
             }
         })?;
         let session = session::id(&head.headers);
+        let guest = match head.extensions.get().and_then(Context::user) {
+            Some(user) => Some(GuestId::User(user.to_owned())),
+            // A listed client is one caller in all its sessions.
+            None if session.is_empty() || host.isolation() != Isolation::PerRequest => None,
+            None => Some(GuestId::Session(session.to_owned())),
+        };
+        if let (Some(id @ GuestId::Session(_)), &http::Method::DELETE) = (&guest, &head.method) {
+            host.end_guest(id);
+            return Ok(respond::empty(StatusCode::OK));
+        }
+        let caller = guest.map(|id| host.guest(id)).unwrap_or(host);
         match head.method {
             http::Method::POST => {}
             http::Method::GET if headers::wants_announcements(&head.headers) => {
@@ -148,8 +160,8 @@ impl HttpService {
         }
         request.set_context(context);
         let (session, is_legacy) = (session::id(&head.headers), request.era == Era::Legacy);
-        let new_session = (request.method == Method::Initialize)
-            .then(|| session::new_id(Capabilities::of(&request.params["capabilities"])));
+        let new_session =
+            (request.method == Method::Initialize).then(|| session::new_id(&request.params));
 
         let can_stream = headers::accepts_events(&head.headers);
         let is_streamed =
@@ -157,7 +169,10 @@ impl HttpService {
         if is_legacy {
             let unasked = is_streamed.then_some(LogLevel::Debug);
             request.log_level = caller.sessions.log_level(session).or(unasked);
-            request.capabilities = session::capabilities(if can_stream { session } else { "" });
+            if can_stream {
+                request.capabilities = session::capabilities(session);
+            }
+            request.revision = session::revision(&head.headers);
             request.session = session.to_owned();
         }
         let may_be_told =

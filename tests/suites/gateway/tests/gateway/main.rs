@@ -2,11 +2,13 @@
 
 mod add;
 mod addressing;
+mod compatibility;
 mod derived;
 mod directory;
 mod exposure;
 mod finding;
 mod guards;
+mod isolation;
 mod loops;
 mod management;
 mod modern;

@@ -243,6 +243,11 @@ async fn what_was_added_survives_a_restart_and_is_never_expanded() {
     for managed in [start().await] {
         managed.does("add_server", added.clone()).await;
         managed.client.call("up.echo", ()).await.unwrap();
+        // A file that others can read is closed to them before a header is saved in it.
+        managed.does("remove_server", json!({ "name": "up" })).await;
+        #[cfg(unix)]
+        fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o644)).unwrap();
+        managed.does("add_server", added.clone()).await;
     }
     #[cfg(unix)]
     assert_eq!(

@@ -278,7 +278,8 @@ async fn an_update_reaches_a_subscriber_until_it_unsubscribes() {
         spec.on("resources/subscribe", done.clone())
             .on("resources/unsubscribe", done),
     );
-    let gateway = serve(Gateway::new(relaying([("up", stdio(&server))]).await)).await;
+    let gateway = Gateway::new(relaying([("up", stdio(&server))]).await);
+    let gateway = serve(gateway.clients([Client::new("ann", TOKEN)])).await;
     for (round, era) in ERAS.into_iter().enumerate() {
         let (heard, mut updates) = mpsc::unbounded_channel();
         let listener = move |method: &str, params: &Value| {

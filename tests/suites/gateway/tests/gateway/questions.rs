@@ -139,7 +139,8 @@ async fn on_a_shared_pipe_a_question_that_may_be_either_callers_goes_to_neither(
         .era(test_servers::Era::Legacy)
         .on("echo", [Act::Hang]);
     let server = child(spec.on("write", [logs("error", "whose?").then(Act::Elicit)]));
-    let gateway = serve(Gateway::new(relaying([("up", stdio(&server))]).await)).await;
+    let shared = stdio(&server).share_session(true);
+    let gateway = serve(Gateway::new(relaying([("up", shared)]).await)).await;
     let [ann, bob] =
         ["Ann", "Bob"].map(|name| Person::new(name, gateway.server(Era::Legacy, TOKEN)));
     let waiting = tokio::spawn(bob.client.call("up.echo", ()));
@@ -297,7 +298,8 @@ async fn a_legacy_task_passes_under_an_id_that_names_its_server() {
         )],
     );
     let server = TestServer::http(spec);
-    let gateway = serve(Gateway::new(relaying([("up", http(&server))]).await)).await;
+    let shared = http(&server).share_session(true);
+    let gateway = serve(Gateway::new(relaying([("up", shared)]).await)).await;
     let tools = gateway.ask("tools/list", json!({})).await;
     assert_eq!(
         tools["result"]["tools"][0]["execution"]["taskSupport"],

@@ -198,6 +198,34 @@ fn a_faulty_clients_file_is_refused_with_its_cause_and_never_its_token() {
             "and nothing else",
         ),
         (
+            r#"{ "clients": { "ann": { "token": "$hush" } } }"#,
+            "no such environment variable",
+        ),
+        (
+            r#"{ "clients": { "ann": { "token": "hush-$ANN_TOKEN" } } }"#,
+            "and nothing else",
+        ),
+        (
+            r#"{ "clients": { "ann": { "token": "%hush%" } } }"#,
+            "and nothing else",
+        ),
+        (
+            r#"{ "clients": { "ann": { "token": "{env:hush}" } } }"#,
+            "and nothing else",
+        ),
+        (
+            r#"{ "clients": { "ann": { "token": "hush", "read_only": true }, "ann": { "token": "hush" } } }"#,
+            r#"clients.json:1: "ann" is listed twice"#,
+        ),
+        (
+            r#"{ "clients": [{ "name": "ann", "token": "hush", "tools": [], "tools": ["*"] }] }"#,
+            r#""tools" is listed twice"#,
+        ),
+        (
+            r#"{ "clients": { "ann": { "token": "hush", "read_only": true, "readOnly": false } } }"#,
+            "in two spellings",
+        ),
+        (
             r#"{ "clients": { "ann": { "token": "hush hush" } } }"#,
             "no spaces",
         ),
@@ -285,14 +313,9 @@ async fn the_login_flags_hold_for_a_server_of_a_config_file() {
         &["--no-interactive", "--oauth-store", store.to_str().unwrap()],
     )
     .await;
-    assert_has(
-        gateway
-            .client(TOKEN)
-            .call("locked.echo", ())
-            .await
-            .unwrap_err(),
-        "a-file",
-    );
+    let refusal = gateway.client(TOKEN).call("locked.echo", ()).await;
+    assert!(!refusal.unwrap_err().message().contains("a-file"));
+    gateway.logged("a-file", 1).await;
 }
 
 #[cfg(target_os = "linux")]
@@ -331,4 +354,85 @@ async fn a_large_result_of_small_objects_is_passed_on_and_never_parsed() {
             "result {number} took {peak} kB"
         );
     }
+}
+
+#[tokio::test]
+async fn a_token_that_names_a_variable_is_never_the_password() {
+    let server = child(Spec::new());
+    let folder = with_servers(json!({ "up": entry(&server) }));
+    let clients = json!({ "clients": { "ann": { "token": "$ANN_TOKEN" } } });
+    write(folder.path(), "clients.json", clients);
+    let gateway = Running::start(folder, &["--clients", "clients.json"]).await;
+    gateway.client("ann-token").tools().await.unwrap();
+    let refusal = gateway.client("$ANN_TOKEN").tools().await.unwrap_err();
+    assert_eq!(refusal.status(), Some(401));
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_call_runs_only_if_its_line_fits_in_the_audit_file() {
+    use rustix::process::{Resource, Rlimit, prlimit};
+
+    let server = TestServer::http(Spec::new());
+    let folder = with_servers(json!({ "up": { "url": server.url() } }));
+    // The limit also holds for the log, so the audit file starts out the longer.
+    let torn = format!("{}{{\"time\":\"20", "{}\n".repeat(10_000));
+    write(folder.path(), "audit", &torn);
+    let gateway = Running::start(folder, &["--audit", "audit"]).await;
+    let limit = |current| {
+        let limit = Rlimit {
+            current,
+            maximum: None,
+        };
+        prlimit(
+            Some(Pid::from_child(&gateway.child)),
+            Resource::Fsize,
+            limit,
+        )
+        .unwrap();
+    };
+    let readiness = async || {
+        send(
+            "GET",
+            &gateway.url.replace("/mcp", "/readyz"),
+            &[],
+            String::new(),
+        )
+        .await
+    };
+    let client = gateway.client("any");
+    client.tools().await.unwrap();
+    limit(Some(torn.len() as u64 + 1000));
+    for _ in 0..3 {
+        let calls = (0..20).map(|_| client.call("up.echo", ()));
+        for refusal in futures::future::join_all(calls)
+            .await
+            .into_iter()
+            .filter_map(Result::err)
+        {
+            assert_has(refusal, "cannot write its audit file");
+        }
+    }
+    assert_eq!(readiness().await.body, "the audit file cannot be written\n");
+    let ran = server.runs("echo");
+    assert!((1..10).contains(&ran), "{ran}");
+
+    limit(None);
+    assert_eq!(readiness().await.status, 200);
+    client.call("up.echo", ()).await.unwrap();
+    let text = fs::read_to_string(gateway.folder.path().join("audit")).unwrap();
+    let lines = text.strip_prefix(&(torn + "\n")).unwrap().lines();
+    let lines = lines.map(|line| line.parse::<Value>().unwrap());
+    assert_eq!(lines.filter(|it| it["outcome"] == "ok").count(), ran + 1);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn no_call_runs_while_the_audit_device_is_full() {
+    let server = TestServer::http(Spec::new());
+    let folder = with_servers(json!({ "up": { "url": server.url() } }));
+    let gateway = Running::start(folder, &["--audit", "/dev/full"]).await;
+    let refusal = gateway.client("any").call("up.echo", ()).await.unwrap_err();
+    assert_eq!(refusal.data().unwrap()["mayHaveRun"], false);
+    assert_eq!(server.runs("echo"), 0);
 }

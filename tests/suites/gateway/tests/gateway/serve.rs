@@ -81,7 +81,7 @@ async fn configured_servers_are_served_over_stdio_in_both_eras() {
                 .intent("a test")
                 .await
                 .unwrap_err(),
-            "UNSET_IN_THIS_TEST",
+            "server `broken`, tool `broken__a`: the gateway's settings",
         );
         client.close().await;
         lists.push(manifest.to_json());
