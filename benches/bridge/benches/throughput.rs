@@ -1,8 +1,10 @@
 //! Calls a second from 64 HTTP callers, and peak memory: straight to the fast server, through the
 //! gateway, and through FastMCP's proxy if `FASTMCP_PYTHON` names a Python that has it. Linux only.
 //!
-//! The callers, the proxy and the server are three processes.
+//! The callers, the proxy and the server are three processes. The gateway is the library's, or
+//! `serve` of the build of the command that `MCP_BINDGEN_COMMAND` names.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
@@ -11,13 +13,14 @@ use std::{env, fs};
 use futures::future::join_all;
 use mcp_bindgen::{Connection, Server, json};
 use mcp_bindgen_bridge::{Gateway, Mount, Registry};
+use rustix::process::{Pid, Signal, kill_process};
 
 const CALLERS: usize = 64;
 const ROUNDS: usize = 7;
 const ROUND: Duration = Duration::from_secs(1);
 const RESULT_MEGABYTES: [usize; 3] = [2, 8, 32];
 const LARGEST_MESSAGE: usize = 64 << 20;
-const LEAST_RATIO: f64 = 1.0 / 3.0;
+const LEAST_RATIO: f64 = 0.5;
 
 fn main() -> ExitCode {
     let runtime = || tokio::runtime::Runtime::new().expect("a runtime");
@@ -43,7 +46,7 @@ async fn gateway(upstream: &str) {
     listener.serve(input_ends).await;
 }
 
-/// One way to the server, and the process that takes the calls. That ends when its input does.
+/// One way to the server, and the process that takes the calls.
 struct Route {
     name: &'static str,
     child: Child,
@@ -59,7 +62,29 @@ impl Route {
         let mut child = command.spawn().expect("a child");
         let mut output = BufReader::new(child.stdout.take().expect("a pipe")).lines();
         let port = output.next().expect("a port").expect("a line");
-        let url = format!("http://127.0.0.1:{port}/mcp");
+        Self::new(name, prefix, child, format!("http://127.0.0.1:{port}/mcp"))
+    }
+
+    fn serve(program: &OsStr, upstream: &str) -> Self {
+        let folder = tempfile::tempdir().expect("a folder");
+        let config = json!({ "mcpServers": { "fast": { "url": upstream } } });
+        fs::write(folder.path().join("mcp.json"), config.to_string()).expect("a file");
+        let mut child = Command::new(fs::canonicalize(program).expect("the command"))
+            .args([
+                "serve", "--config", "mcp.json", "--http", "0", "--color", "never",
+            ])
+            .current_dir(&folder)
+            .stderr(Stdio::piped())
+            .spawn()
+            .expect("the command");
+        let log = BufReader::new(child.stderr.take().expect("a pipe"));
+        let mut lines = log.lines().map_while(Result::ok);
+        let url = lines.find_map(|it| Some(it.split_once("Listening at ")?.1.to_owned()));
+        std::thread::spawn(|| lines.for_each(drop));
+        Self::new("gateway", "fast.", child, url.expect("an address"))
+    }
+
+    fn new(name: &'static str, prefix: &'static str, child: Child, url: String) -> Self {
         let server = Server::http(&url).max_message_bytes(LARGEST_MESSAGE);
         Self {
             name,
@@ -71,11 +96,14 @@ impl Route {
     }
 
     fn proxies(upstream: &str) -> Vec<Self> {
-        let ours = Self::start(
-            "gateway",
-            "fast.",
-            own_program().args(["gateway", upstream]),
-        );
+        let ours = match env::var_os("MCP_BINDGEN_COMMAND") {
+            Some(program) => Self::serve(&program, upstream),
+            None => Self::start(
+                "gateway",
+                "fast.",
+                own_program().args(["gateway", upstream]),
+            ),
+        };
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/fastmcp_proxy.py");
         let peer =
             |python| Self::start("FastMCP", "", Command::new(python).args([script, upstream]));
@@ -115,6 +143,7 @@ impl Route {
 
     async fn end(mut self) {
         self.connection.close().await;
+        kill_process(Pid::from_child(&self.child), Signal::TERM).expect("a child");
         self.child.wait().expect("an exit");
     }
 }

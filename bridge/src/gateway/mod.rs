@@ -292,11 +292,12 @@ impl Gateway {
     ///
     /// As for [`service`](Self::service), or if the address is taken, or if it is not on loopback
     /// and there is no token.
-    pub async fn bind(self, address: SocketAddr) -> Result<HttpListener, Error> {
+    pub async fn bind(mut self, address: SocketAddr) -> Result<HttpListener, Error> {
         if !self.options.requires_token() && !address.ip().to_canonical().is_loopback() {
             let refusal = format!("{address} is not on loopback, so the gateway needs a token");
             return Err(misconfigured(refusal));
         }
+        self.options.runtime = Some(tokio::runtime::Handle::current());
         HttpListener::bind(address, || self.start(true)).await
     }
 }

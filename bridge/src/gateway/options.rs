@@ -39,6 +39,8 @@ pub(crate) struct Options {
     pub(super) origins: Vec<String>,
     pub(super) max_body_bytes: usize,
     pub(super) is_http: bool,
+    /// Where local tools run, if requests are served on the thread of the connections.
+    pub(super) runtime: Option<tokio::runtime::Handle>,
     /// When the gateway began to serve.
     pub(super) started: Option<Instant>,
     pub(super) start_wait: Duration,

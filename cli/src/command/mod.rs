@@ -105,7 +105,8 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
         #[cfg(feature = "gateway")]
         Verb::Gateway(verb) => {
             let context = CommandContext::find(options);
-            let runtime = tokio::runtime::Runtime::new().map_err(Error::new)?;
+            let mut runtime = tokio::runtime::Builder::new_current_thread();
+            let runtime = runtime.enable_all().build().map_err(Error::new)?;
             let status = runtime.block_on(verb.run(&context));
             // A read of stdin cannot be cancelled, and must not keep the program alive.
             runtime.shutdown_background();

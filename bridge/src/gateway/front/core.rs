@@ -64,6 +64,7 @@ impl Core {
         options.registry = old.registry.clone();
         options.management = old.management.clone();
         (options.started, options.is_http) = (old.started, old.is_http);
+        options.runtime.clone_from(&old.runtime);
         if options.is_id_random {
             options.id.clone_from(&old.id);
         }

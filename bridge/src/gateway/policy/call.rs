@@ -88,7 +88,7 @@ async fn admit_and_run(
 
     let (router, source) = (&caller.router, entry.source.as_deref());
     let answered = match (source, upstream) {
-        (None, _) => Box::pin(forward::run_local(&entry.tool, arguments, request)).await,
+        (None, _) => Box::pin(forward::run_local(&view, &entry.tool, arguments, request)).await,
         (Some(source), Some(upstream)) if upstream.is_with(&source.server) => {
             let mut params = Map::with_capacity(3);
             params.insert("name".into(), source.own_name(&entry.tool).into());

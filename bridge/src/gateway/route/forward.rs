@@ -10,6 +10,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use mcp_bindgen::protocol::{self, RpcError, code, meta};
 use mcp_bindgen::{Call, Era, Error, ErrorKind, LogLevel, Map, Reply, Value, json};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::grants::Grants;
 use super::questions::{self, Conversation, Questions};
@@ -55,6 +56,7 @@ impl Answered {
 
 /// Runs a tool that is not a server's.
 pub(crate) async fn run_local(
+    view: &View,
     tool: &Tool,
     arguments: Map<String, Value>,
     request: &mut ClientRequest,
@@ -64,7 +66,13 @@ pub(crate) async fn run_local(
     if let (Some(token), Some(outlet)) = (request.progress_token.clone(), request.outlet.clone()) {
         context = context.on_progress(move |it| outlet.offer(questions::progress(&token, &it)));
     }
-    let outcome = tool.run(arguments, context).await;
+    let tool = tool.clone();
+    let running = async move { tool.run(arguments, context).await };
+    let outcome = match &view.options.runtime {
+        None => running.await,
+        Some(runtime) => (AbortOnDropHandle::new(runtime.spawn(running)).await)
+            .unwrap_or_else(|error| Err(Error::new(ErrorKind::Transport, error.to_string()))),
+    };
     Answered::new(outcome, |error| errors::to_rpc(&error, None, request.era))
 }
 

@@ -11,11 +11,12 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use mcp_bindgen::Error;
+use mcp_bindgen::{Error, background};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio_io_timeout::TimeoutWriter;
+use tokio_util::task::AbortOnDropHandle;
 use tower_service::Service;
 
 use super::service::HttpService;
@@ -34,7 +35,7 @@ const KEEPALIVE_AFTER: Duration = Duration::from_secs(30);
 /// A gateway that has its socket, from [`Gateway::bind`](crate::Gateway::bind).
 #[derive(Debug)]
 pub struct HttpListener {
-    socket: TcpListener,
+    socket: std::net::TcpListener,
     address: SocketAddr,
     service: HttpService,
 }
@@ -45,7 +46,10 @@ impl HttpListener {
         start: impl FnOnce() -> Result<Arc<Core>, Error>,
     ) -> Result<Self, Error> {
         let cannot_listen = |error| misconfigured(format!("cannot listen at {address}: {error}"));
-        let socket = TcpListener::bind(address).await.map_err(cannot_listen)?;
+        let socket = TcpListener::bind(address)
+            .await
+            .and_then(TcpListener::into_std);
+        let socket = socket.map_err(cannot_listen)?;
         Ok(Self {
             address: socket.local_addr().map_err(cannot_listen)?,
             socket,
@@ -65,32 +69,45 @@ impl HttpListener {
 
     /// Serves until `shutdown` ends. Then it stops accepting, and waits for the calls under way,
     /// up to the [drain timeout](crate::Gateway::drain_timeout).
+    ///
+    /// Its sockets are served on the [thread of the connections](background), so that a call is not
+    /// handed from one thread to another. Local tools run on the runtime that bound it.
     pub async fn serve(self, shutdown: impl Future<Output = ()>) {
-        let Self {
-            socket, service, ..
-        } = self;
-        let core = &service.core;
+        let core = Arc::clone(&self.service.core);
         core.report_mistakes();
-        let mut connections = JoinSet::new();
-        let accepting = async {
-            loop {
-                let stream = accept(&socket).await;
-                while connections.try_join_next().is_some() {}
-                connections.spawn(serve_connection(stream, service.clone()));
-            }
-        };
+        let serving = serve_until_drained(self.socket, self.service);
+        let mut serving = AbortOnDropHandle::new(background::spawn(serving));
         tokio::select! {
-            _ = accepting => {}
-            () = shutdown => {}
+            _ = &mut serving => return,
+            () = shutdown => core.drain(),
         }
-        drop(socket);
-        core.drain();
-        let finished = async { while connections.join_next().await.is_some() {} };
-        let timeout = core.settings().options.drain_timeout;
-        if tokio::time::timeout(timeout, finished).await.is_err() {
-            tracing::warn!("cancelled the calls that were still running at shutdown");
-            connections.shutdown().await;
+        _ = serving.await;
+    }
+}
+
+async fn serve_until_drained(socket: std::net::TcpListener, service: HttpService) {
+    let socket = match TcpListener::from_std(socket) {
+        Ok(socket) => socket,
+        Err(error) => return tracing::error!("cannot accept connections: {error}"),
+    };
+    let (core, mut connections) = (&service.core, JoinSet::new());
+    let accepting = async {
+        loop {
+            let stream = accept(&socket).await;
+            while connections.try_join_next().is_some() {}
+            connections.spawn(serve_connection(stream, service.clone()));
         }
+    };
+    tokio::select! {
+        _ = accepting => {}
+        () = core.draining() => {}
+    }
+    drop(socket);
+    let finished = async { while connections.join_next().await.is_some() {} };
+    let timeout = core.settings().options.drain_timeout;
+    if tokio::time::timeout(timeout, finished).await.is_err() {
+        tracing::warn!("cancelled the calls that were still running at shutdown");
+        connections.shutdown().await;
     }
 }
 
