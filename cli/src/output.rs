@@ -49,6 +49,16 @@ impl Output {
         }
     }
 
+    /// The same as [`find`](Self::find), in the box that its schema may have.
+    #[cfg(feature = "gateway")]
+    pub(crate) fn find_structured(&self, reply: &Reply) -> Result<String, String> {
+        let json = self.find(reply)?;
+        Ok(match self.model.is_wrapped() {
+            true => format!(r#"{{"result":{json}}}"#),
+            false => json,
+        })
+    }
+
     /// The JSON text that a typed call would decode, or the message of its `Decode` error.
     pub(crate) fn find(&self, reply: &Reply) -> Result<String, String> {
         let fits = |json: &str| {

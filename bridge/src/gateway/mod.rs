@@ -148,6 +148,13 @@ impl Gateway {
         self
     }
 
+    /// Gives each tool that has a template in its server's `results`, or a
+    /// [type](crate::Mount::result_type), an output schema, and its replies structured content.
+    pub fn typed(mut self, is_typed: bool) -> Self {
+        self.options.is_typed = is_typed;
+        self
+    }
+
     /// Offers only the tools that are marked read-only.
     pub fn read_only(mut self, is_read_only: bool) -> Self {
         self.options.is_read_only = is_read_only;

@@ -26,6 +26,7 @@ pub(crate) struct Options {
     pub(super) denied_prefixes: Vec<String>,
     pub(super) max_depth: usize,
     pub(super) is_compact: bool,
+    pub(super) is_typed: bool,
     pub(super) is_read_only: bool,
     /// The reviewed manifests of a locked gateway, by their server's address.
     pub(super) manifests: Option<Arc<HashMap<String, Manifest>>>,

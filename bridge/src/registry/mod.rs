@@ -21,6 +21,7 @@ use tokio::sync::watch;
 pub(crate) use catalog::Catalog;
 pub use group::Group;
 pub use mount::Mount;
+pub(crate) use mount::ResultReader;
 pub(crate) use mounted::{Lists, Mounted, Resources};
 pub(crate) use relay::{
     ELICIT, Listener, Recipient, Relay, UPDATED, with_elicitation, with_sampling,

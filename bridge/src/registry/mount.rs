@@ -1,13 +1,17 @@
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_bindgen::{Bindings, Connection, Server};
+use mcp_bindgen::{Bindings, Connection, Reply, Server, Value};
 use mcp_bindgen_manifest::Patterns;
 
 use crate::address::{add_pattern, name_from};
 
 type Filter = Arc<dyn Fn(&mcp_bindgen::Tool) -> bool + Send + Sync>;
+
+/// Gives the JSON text of a reply's value, or says why it has none.
+pub(crate) type ResultReader = Arc<dyn Fn(&Reply) -> Result<String, String> + Send + Sync>;
 
 /// A server to [mount](crate::Registry::mount), and how.
 #[derive(Clone)]
@@ -29,6 +33,8 @@ pub(crate) struct MountOptions {
     pub(super) is_per_user: bool,
     pub(crate) is_relayed: bool,
     pub(super) shares_url: bool,
+    /// By the name that the server gives the tool.
+    pub(crate) result_types: HashMap<String, (Arc<Value>, ResultReader)>,
     allowed: Option<Patterns>,
     denied: Patterns,
     filters: Vec<Filter>,
@@ -155,6 +161,20 @@ impl Mount {
     /// The group has a connection of its own, and the server's handlers for these are not used.
     pub fn relay(mut self) -> Self {
         self.options.is_relayed = true;
+        self
+    }
+
+    /// Gives a tool a type in a [typed](crate::Gateway::typed) gateway, in place of any template.
+    ///
+    /// `read` gives JSON text that fits `schema`, or says why the reply has none.
+    pub fn result_type(
+        mut self,
+        tool: impl Into<String>,
+        schema: Value,
+        read: impl Fn(&Reply) -> Result<String, String> + Send + Sync + 'static,
+    ) -> Self {
+        let types = &mut self.options.result_types;
+        types.insert(tool.into(), (Arc::new(schema), Arc::new(read)));
         self
     }
 

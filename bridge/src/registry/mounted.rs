@@ -37,6 +37,8 @@ pub(crate) struct Mounted {
     /// Only to compare: it may hold a secret.
     pub(super) url: Option<String>,
     pub(crate) has_roots: bool,
+    /// Whether `results` or `fails` say how its replies are read.
+    pub(crate) has_text_rules: bool,
     /// Whether all of a gateway's callers use this one session.
     pub(crate) is_shared: bool,
     /// Holds its `max_in_flight` across the sessions of a gateway's callers.
@@ -91,6 +93,7 @@ impl Mounted {
         Arc::new(Self {
             url: connection.server().url().map(comparable),
             has_roots: spec.roots.is_some(),
+            has_text_rules: spec.results.is_some() || spec.fails.is_some(),
             is_shared: spec.share_session(),
             turns: (spec.max_in_flight)
                 .map(|most| Semaphore::new(most.clamp(1, Semaphore::MAX_PERMITS)).into()),

@@ -41,6 +41,9 @@ pub(crate) struct Args {
     /// List only four tools, which search for, describe and call the others
     #[arg(long)]
     compact: bool,
+    /// Give each tool with `results` or a learned type an output schema, and structured replies
+    #[arg(long)]
+    typed: bool,
     /// Search by meaning too, with the sentence model in this folder (feature `embeddings`)
     #[arg(long, value_name = "FOLDER")]
     pub(super) embeddings: Option<PathBuf>,
@@ -159,6 +162,9 @@ impl Args {
         let mut upstreams = Upstreams::find(options, project.clone(), &self.servers, may_be_none)?;
         upstreams.categorise(&self.category)?;
         let mut gateway = self.gateway(registry);
+        if let (true, Ok(project)) = (self.typed, &project) {
+            upstreams.add_learned_types(project)?;
+        }
         if self.locked {
             gateway = gateway.locked(upstreams.lock(project?, options)?);
         }
@@ -183,6 +189,7 @@ impl Args {
         let mut it = Gateway::new(registry.clone())
             .portable_names(self.portable_names)
             .compact(self.compact)
+            .typed(self.typed)
             .read_only(self.read_only)
             .require_intent(self.require_intent);
         it = self.name.iter().fold(it, Gateway::name);

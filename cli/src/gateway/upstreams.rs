@@ -9,6 +9,7 @@ use mcp_bindgen_manifest::spec::ServerSpec;
 
 use crate::error::{Error, Result};
 use crate::options::Options;
+use crate::output::Output;
 use crate::project::{Entry, Project};
 
 /// The fingerprints of the gateways that started this process. People list the gateway in the very
@@ -36,6 +37,8 @@ struct Definition {
     /// A declaration may take these from a config file of its own.
     target: (Option<String>, Option<Vec<String>>),
     category: Option<String>,
+    /// The committed manifest, if its learned types are served.
+    learned: Option<Manifest>,
 }
 
 impl Upstreams {
@@ -86,6 +89,16 @@ impl Upstreams {
         for (name, category) in categories {
             let upstream = self.0.get_mut(name).ok_or_else(|| unknown(name))?;
             upstream.origin.category = Some(category.clone());
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_learned_types(&mut self, project: &Project) -> Result<()> {
+        for (name, upstream) in &mut self.0 {
+            let entries = project.named(name).unwrap_or_default();
+            let entry = entries.iter().find(|entry| entry.manifest_path.exists());
+            let manifest = entry.map(|it| it.manifest()).transpose()?;
+            upstream.origin.learned = manifest.filter(|it| !it.learned.is_empty());
         }
         Ok(())
     }
@@ -200,6 +213,7 @@ impl Upstream {
             configured,
             target,
             category,
+            learned,
             ..
         } = self.origin.clone();
         let mut server = self.server.clone();
@@ -209,6 +223,9 @@ impl Upstream {
         // Two entries with one URL are the operator's own choice, such as two accounts.
         let mut mount = Mount::new(server).share_url().relay();
         mount = category.iter().fold(mount, Mount::category);
+        if let Some(manifest) = &learned {
+            mount = with_learned_types(mount, manifest, &self.server);
+        }
         let description = configured.iter().filter_map(ConfiguredServer::description);
         description
             .fold(mount, Mount::description)
@@ -220,6 +237,24 @@ impl Upstream {
                         .is_none_or(|entry| entry.allows_tool(tool.name()))
             })
     }
+}
+
+/// A template comes before a learned type, as it does in generated code.
+fn with_learned_types(mut mount: Mount, manifest: &Manifest, server: &Server) -> Mount {
+    let results = server.text_results();
+    for tool in manifest.tools() {
+        let reading = results.reading(tool.name());
+        let is_learned = manifest.output_schema(tool) != tool.output_schema();
+        if is_learned
+            && !reading.is_some_and(|it| it.has_template())
+            && let Some(schema) = manifest.result_schema(tool, reading)
+            && let Some(output) = Output::of(manifest, tool, &results)
+        {
+            let read = move |reply: &_| output.find_structured(reply);
+            mount = mount.result_type(tool.name(), schema.into_owned(), read);
+        }
+    }
+    mount
 }
 
 /// `--timeout` is for calls here, and leaves a server its usual time to start.

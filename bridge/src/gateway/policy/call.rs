@@ -109,8 +109,8 @@ async fn admit_and_run(
         Some(_) => "error",
     });
     let shape = Shape::new(&view, source, &router.grants, request);
-    let (result, interim) = shape.tool_result(answered.reply?.as_json());
-    record.outcome = interim.or(record.outcome);
+    let (result, outcome) = shape.tool_result(&answered.reply?, entry.result_type.as_ref());
+    record.outcome = outcome.or(record.outcome);
     Ok(result)
 }
 

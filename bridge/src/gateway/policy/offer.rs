@@ -129,6 +129,7 @@ impl Offer {
             ui_uris: tools.iter().flat_map(ui_uris).collect(),
             resources,
             instructions: reviewed.unwrap_or(live).instructions.clone(),
+            is_typed: options.is_typed,
             is_hidden: rules.hides_server(&group),
             is_whole,
             is_offered: is_offered || !prompts.is_empty(),

@@ -104,7 +104,7 @@ impl Router {
         Ok(match request.method {
             Method::GetPrompt => shape.prompt(reply.as_json()),
             Method::ReadResource => shape.resource(reply.as_json(), &own_uri, name),
-            _ if request.method_name == "tasks/result" => shape.tool_result(reply.as_json()).0,
+            _ if request.method_name == "tasks/result" => shape.tool_result(&reply, None).0,
             _ => shape.other(reply.as_json()),
         })
     }
@@ -188,7 +188,7 @@ fn is_passed_through(source: &Source, tool: Option<&Tool>, request: &ClientReque
     let extensions = &source.listing.capabilities["extensions"];
     let may_start_task = tool.is_some() && extensions[protocol::TASKS_EXTENSION].is_object();
     // On a connection that is not the gateway's own, the program may answer questions itself.
-    (request.capabilities.tasks || !may_start_task)
+    ((request.capabilities.tasks && !source.reads_results()) || !may_start_task)
         && !source.server.has_roots
         && (source.server.options.is_relayed || request.capabilities.can_answer())
 }

@@ -14,5 +14,6 @@ pub(super) mod schemas;
 pub(super) mod shape;
 pub(super) mod source;
 pub(super) mod task_ids;
+pub(super) mod typed;
 pub(super) mod uris;
 pub(super) mod view;

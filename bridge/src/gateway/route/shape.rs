@@ -4,13 +4,14 @@
 //! mended. Results stay text throughout.
 
 use mcp_bindgen::protocol::meta;
-use mcp_bindgen::{Era, json};
+use mcp_bindgen::{Era, Reply, json};
 
 use super::grants::Grants;
 use super::raw::{self, Object};
 use super::request::{ClientRequest, Method};
 use super::source::Source;
 use super::task_ids;
+use super::typed::ResultType;
 use super::view::View;
 use crate::gateway::options::Options;
 
@@ -66,10 +67,14 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// The result, and what it is if it is not the tool's last word.
-    pub(crate) fn tool_result(&self, json: &str) -> (String, Option<&'static str>) {
-        let mut result = Object::parse(json);
-        let interim = if asks_for_input(&result) {
+    /// The result, and its outcome if the reply alone does not say that.
+    pub(crate) fn tool_result(
+        &self,
+        reply: &Reply,
+        result_type: Option<&ResultType>,
+    ) -> (String, Option<&'static str>) {
+        let mut result = Object::parse(reply.as_json());
+        let outcome = if asks_for_input(&result) {
             Some("input_required")
         } else if result.has_word("resultType", "task") {
             self.task(&mut result);
@@ -77,10 +82,25 @@ impl<'a> Shape<'a> {
         } else if result.get("content").is_none() && result.edit("task", |task| self.task(task)) {
             Some("task")
         } else {
+            let typed = result_type
+                .filter(|_| !reply.is_error())
+                .map(|it| it.read(reply));
+            let misfit = typed.and_then(|it| {
+                it.map(|json| result.set_json("structuredContent", json))
+                    .err()
+            });
             self.mend_tool_result(&mut result);
-            None
+            misfit.map(|cause| {
+                // A client refuses a success that does not fit the schema, and its text would be lost.
+                let text =
+                    format!("The tool ran, but this reply does not fit its output schema: {cause}");
+                add_text(&mut result, &text);
+                result.retain(|key| key != "structuredContent");
+                result.set("isError", true);
+                "tool_error"
+            })
         };
-        (self.finish(result), interim)
+        (self.finish(result), outcome)
     }
 
     fn mend_tool_result(&self, result: &mut Object<'_>) {
@@ -94,12 +114,11 @@ impl<'a> Shape<'a> {
         let is_refused = is_legacy && structured.is_some_and(|it| !it.starts_with('{'));
         if let Some(json) = structured.filter(|_| is_refused || self.request.revision < LINKS_SINCE)
         {
-            let mut blocks = raw::items(result.get("content").unwrap_or_default());
+            let blocks = raw::items(result.get("content").unwrap_or_default());
             let is_text = |it: &&str| Object::parse(it).get("text").is_some_and(|it| it != "\"\"");
             if json != "null" && !blocks.iter().any(is_text) {
-                let text = json!({ "type": "text", "text": json }).to_string();
-                blocks.push(&text);
-                result.set_json("content", format!("[{}]", blocks.join(",")));
+                let json = json.to_owned();
+                add_text(result, &json);
             }
         }
         if is_refused {
@@ -198,6 +217,13 @@ impl<'a> Shape<'a> {
 
 fn asks_for_input(result: &Object<'_>) -> bool {
     result.has_word("resultType", "input_required")
+}
+
+fn add_text(result: &mut Object<'_>, text: &str) {
+    let block = json!({ "type": "text", "text": text }).to_string();
+    let mut blocks = raw::items(result.get("content").unwrap_or_default());
+    blocks.push(&block);
+    result.set_json("content", format!("[{}]", blocks.join(",")));
 }
 
 /// Makes it a block of another type, which holds its content under the type's name.

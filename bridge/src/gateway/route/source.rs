@@ -25,6 +25,8 @@ pub(crate) struct Source {
     pub(crate) listing: Arc<Lists>,
     /// The server's, or those that were reviewed.
     pub(crate) instructions: Option<String>,
+    /// Whether its tools get the types of their text.
+    pub(crate) is_typed: bool,
     /// Whether the operator has hidden all of it.
     pub(crate) is_hidden: bool,
     /// Whether the caller may use the server as a whole, and so read any of its resources.
@@ -54,12 +56,19 @@ impl Source {
         self.is_whole && self.listing.capabilities["resources"].is_object()
     }
 
+    /// Whether the gateway must read each result, and so cannot hand a task to the client.
+    pub(crate) fn reads_results(&self) -> bool {
+        self.server.has_text_rules
+            || (self.is_typed && !self.server.options.result_types.is_empty())
+    }
+
     /// Whether a legacy client can have it run this tool as a task.
     pub(crate) fn takes_legacy_task(&self, tool: &Tool) -> bool {
         let execution = tool.as_json().get("execution");
         let support = execution.and_then(|it| it["taskSupport"].as_str());
         matches!(support, Some("optional" | "required"))
             && self.era() == Era::Legacy
+            && !self.reads_results()
             && self.listing.capabilities["tasks"]["requests"]["tools"]["call"].is_object()
     }
 

@@ -7,6 +7,7 @@ use mcp_bindgen::protocol::header::HeaderArgument;
 use mcp_bindgen_manifest::Prompt;
 
 use super::source::Source;
+use super::typed::ResultType;
 use crate::Tool;
 use crate::gateway::options::Options;
 
@@ -29,12 +30,20 @@ pub(crate) struct Entry {
     pub(crate) tool: Tool,
     /// `None` for a local tool.
     pub(crate) source: Option<Arc<Source>>,
+    pub(crate) result_type: Option<ResultType>,
     header_arguments: OnceLock<Vec<HeaderArgument>>,
 }
 
 impl Entry {
-    pub(crate) fn new(tool: Tool, source: Option<&Arc<Source>>) -> Self {
+    pub(crate) fn new(mut tool: Tool, source: Option<&Arc<Source>>) -> Self {
+        let typed = source.filter(|it| it.is_typed);
+        let (result_type, schema) =
+            (typed.and_then(|it| ResultType::of(&it.server, it.own_name(&tool)))).unzip();
+        if let Some(schema) = schema {
+            tool = tool.with_field("outputSchema", schema);
+        }
         Self {
+            result_type,
             tool,
             source: source.cloned(),
             header_arguments: OnceLock::new(),

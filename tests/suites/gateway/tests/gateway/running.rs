@@ -436,3 +436,67 @@ async fn no_call_runs_while_the_audit_device_is_full() {
     assert_eq!(refusal.data().unwrap()["mayHaveRun"], false);
     assert_eq!(server.runs("echo"), 0);
 }
+
+#[tokio::test]
+async fn typed_gives_text_a_schema_and_structured_content() {
+    let tools = ["order", "orders", "rows", "note"].map(listed);
+    let replies = [
+        ("order", "Order 9007199254740993 placed"),
+        ("orders", "#1 tea\n#2 milk"),
+        ("rows", "[{'id': 7}]"),
+        ("note", "As it is"),
+    ];
+    let spec = (replies.iter()).fold(Spec::new().tools(tools.clone()), |spec, (tool, text)| {
+        let [good, misfit, failure] = [text, "#1 tea\nSurprise", "Error: no stock"].map(Act::text);
+        spec.on(tool, [good.clone(), good, misfit, failure])
+    });
+    let server = TestServer::http(spec);
+    let results = json!({ "order": { "text": "Order {id:i64} placed" }, "orders": { "each": "#{id:i64} {item}" } });
+    let entry = json!({ "url": server.url(), "results": results, "fails": ["Error: *"] });
+    let folder = with_servers(json!({ "up": entry }));
+    let row = json!({ "type": "object", "properties": { "id": { "type": "integer" } }, "required": ["id"] });
+    let tools = tools.into_iter().filter_map(mcp_bindgen::Tool::from_json);
+    let mut manifest = mcp_bindgen::Manifest::new(tools.collect());
+    (manifest.learned).insert("rows".into(), json!({ "type": "array", "items": row }));
+    write(folder.path(), "mcp/up.json", manifest.to_json());
+    let gateway = Running::start(folder, &["--typed"]).await;
+
+    for era in ERAS {
+        let client = Connection::new(Server::http(&gateway.url).era(era));
+        let tools = client.tools().await.unwrap();
+        let schemas = Vec::from_iter(tools.iter().map(|it| json!(it.output_schema())));
+        assert_eq!(schemas[0], Value::Null, "{}", tools[0].name());
+        assert_eq!(schemas[1]["properties"]["id"]["type"], "integer");
+        assert_eq!(
+            schemas[2]["properties"]["result"]["items"]["required"],
+            json!(["id", "item"])
+        );
+        assert_eq!(schemas[3]["properties"]["result"]["items"], row);
+        let values = [
+            json!({ "id": 9007199254740993_i64 }),
+            json!({ "result": [{ "id": 1, "item": "tea" }, { "id": 2, "item": "milk" }] }),
+            json!({ "result": [{ "id": 7 }] }),
+            Value::Null,
+        ];
+        for ((tool, text), value) in replies.into_iter().zip(values) {
+            let reply = client.call(format!("up.{tool}"), ()).await.unwrap();
+            assert_eq!((json!(reply.structured()), &*reply.text()), (value, text));
+        }
+    }
+    let client = gateway.client("any");
+    for (tool, _) in replies {
+        let misfit = client.call(format!("up.{tool}"), ()).await;
+        if tool != "note" {
+            let text = misfit.unwrap_err().reply().unwrap().text().to_string();
+            assert_has(
+                text,
+                "#1 tea\nSurprise\nThe tool ran, but this reply does not fit",
+            );
+        }
+        let failure = client.call(format!("up.{tool}"), ()).await.unwrap_err();
+        assert_eq!(
+            (failure.kind(), failure.message()),
+            (mcp_bindgen::ErrorKind::Tool, "Error: no stock")
+        );
+    }
+}
