@@ -48,7 +48,9 @@ impl Server {
 
     /// Each variable that its keys name, with the value or default that it has now.
     ///
-    /// The values may be secrets.
+    /// The values may be secrets. A recording names the value of a header, a query parameter or a
+    /// child's variable too. Unless it is one variable's value, that is here as `headers.NAME`,
+    /// `query.NAME` or `env.NAME`.
     ///
     /// # Errors
     ///
@@ -65,6 +67,9 @@ impl Server {
                 Ok(Default::default())
             });
         }
+        let mut settings = server.variables.settings(&server.spec);
+        settings.retain(|(_, value)| found.values().all(|known| known != value));
+        found.extend(settings);
         Ok(found)
     }
 

@@ -10,11 +10,11 @@ use serde_json::Value;
 use crate::background::lock;
 
 /// Masking anything shorter, such as `1` or `on`, would garble messages and hide nothing.
-const SHORTEST_SECRET: usize = 4;
+pub(crate) const SHORTEST_SECRET: usize = 4;
 
 /// A value that is only suspected, or that stands in prose, must be this long: ordinary words
 /// such as `info` are common settings.
-const SHORTEST_SUSPECT: usize = 8;
+pub(crate) const SHORTEST_SUSPECT: usize = 8;
 
 /// A callback may mint a token for each request. Older ones are known only to their own calls.
 const TOKENS_KEPT: usize = 256;
@@ -67,6 +67,17 @@ impl Secrets {
                 values.push((line.to_owned(), label.to_owned()));
             }
         }
+    }
+
+    /// Every value and token.
+    #[cfg(feature = "record")]
+    pub(crate) fn all(&self) -> Vec<String> {
+        let mut all = Vec::new();
+        for known in self.layers().iter().flatten() {
+            all.extend(known.values.iter().map(|(value, _)| value.clone()));
+            all.extend(known.tokens.iter().cloned());
+        }
+        all
     }
 
     /// Replaces every secret in `text`. Returns whether there was one.
@@ -164,7 +175,7 @@ impl Secrets {
 
 /// Each way in which `text` spells `secret`: as it is, or with characters that are percent-encoded
 /// or JSON-escaped. Encoders differ in which ones they pick.
-fn spellings(secret: &str, text: &str) -> BTreeSet<String> {
+pub(crate) fn spellings(secret: &str, text: &str) -> BTreeSet<String> {
     let mut found = BTreeSet::from_iter(text.contains(secret).then(|| secret.to_owned()));
     let word = longest_word(secret);
     if word.len() < secret.len() && text.contains(word) && text.contains(['%', '\\', '+']) {
@@ -206,20 +217,4 @@ fn strip_spelled(text: &str, c: char) -> Option<&str> {
     (short_form.or_else(percent_encoded))
         .or_else(unicode_escaped)
         .or_else(|| text.strip_prefix(c))
-}
-
-/// The pieces of a masked text that are not labels. There is one more than there are labels.
-#[cfg(any(feature = "mock", feature = "record"))]
-pub(crate) fn around_labels(masked: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    for mut rest in masked.split(HIDDEN) {
-        while let Some((before, after)) = rest.split_once("${")
-            && let Some((_name, after)) = after.split_once('}')
-        {
-            pieces.push(before);
-            rest = after;
-        }
-        pieces.push(rest);
-    }
-    pieces
 }

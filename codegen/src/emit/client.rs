@@ -60,6 +60,10 @@ pub(super) fn client(
             const MANIFEST: &'static [::std::primitive::u8] = ::std::include_bytes!(#manifest_path);
             const TOOLS: &'static [&'static ::std::primitive::str] = &[#(#tools),*];
 
+            fn declared() -> __rt::Server {
+                Self::declared()
+            }
+
             fn from_connection(connection: __rt::Connection) -> Self {
                 Self(connection)
             }

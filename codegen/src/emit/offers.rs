@@ -34,7 +34,7 @@ pub(super) fn group(
         }
     });
     let methods = group.offers.iter().map(|offer| method(group, offer));
-    let names = group.offers.iter().map(|offer| &offer.ident);
+    let names = Vec::from_iter(group.offers.iter().map(|offer| &offer.ident));
     let builders = group
         .offers
         .iter()
@@ -68,12 +68,19 @@ pub(super) fn group(
             #(#methods)*
         }
 
+        impl From<__rt::Connection> for #client {
+            fn from(connection: __rt::Connection) -> Self {
+                Self(connection)
+            }
+        }
+
         #[doc = #module_docs]
         pub mod #module {
             use super::__rt;
             #required
             #(#builders)*
             __rt::builder_traits!(#(#names),*);
+            __rt::mockable!(#(#names)*);
         }
     }
 }

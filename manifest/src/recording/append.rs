@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::{MAX_LINE_BYTES, Record, is_cut_off};
+use super::record::{MAX_LINE_BYTES, Record, is_cut_off};
 
 /// How every line that we write starts.
 const LINE_START: &[u8] = br#"{"format":"#;

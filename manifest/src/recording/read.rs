@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{FORMAT, MAX_LINE_BYTES, Record, is_cut_off};
+use super::record::{FORMAT, MAX_LINE_BYTES, Record, is_cut_off};
 use crate::text_file::decode_text;
 
 /// The records of a file, in order. It ends after the first error.
@@ -122,10 +122,10 @@ fn parse(line: &[u8]) -> Result<Record, String> {
         ));
     }
     let cause = match record {
-        Ok(it) if it.method == "tools/call" && it.result.is_some() && it.tool().is_none() => {
+        Ok(it) if it.method() == "tools/call" && it.result().is_some() && it.tool().is_none() => {
             "its `params` need the tool's `name`".to_owned()
         }
-        Ok(record) if record.result.is_some() != record.error.is_some() => return Ok(record),
+        Ok(record) if record.result().is_some() != record.failure().is_some() => return Ok(record),
         Ok(_) => "it needs either a `result` or an `error`".to_owned(),
         // The parser counts lines from the start of this one.
         Err(error) => error.to_string().replace("at line 1 column", "at column"),

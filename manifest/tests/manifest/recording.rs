@@ -1,13 +1,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mcp_bindgen_manifest::recording::{Reader, Record, append};
+use mcp_bindgen_manifest::recording::{Reader, Record, Variables, append};
 use serde_json::json;
 use serde_json::value::RawValue;
 use tempfile::TempDir;
 
-/// Never edit this file: users have ones like it, and every later version must read them.
+/// Never edit these files: users have ones like them, and every later version must read them.
 const FORMAT_1: &str = include_str!("../fixtures/recording-1.jsonl");
+const FORMAT_2: &str = include_str!("../fixtures/recording-2.jsonl");
 
 fn saved(bytes: impl AsRef<[u8]>) -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
@@ -49,6 +50,70 @@ fn format_1_is_read_whole_however_it_was_saved() {
     }
 }
 
+fn values(pairs: &[(&str, &str)]) -> Variables {
+    let pair = |&(name, value): &(&str, &str)| (name.to_owned(), Some(value.to_owned()));
+    pairs.iter().map(pair).collect()
+}
+
+#[test]
+fn format_2_is_filled_with_the_values_that_there_are() {
+    let (records, _) = read(&saved(FORMAT_2).1);
+    let texts = |record: &Record| {
+        let result: serde_json::Value =
+            serde_json::from_str(record.result().unwrap().get()).unwrap();
+        [0, 1].map(|block| {
+            result["content"][block]["text"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        })
+    };
+    let today = values(&[("SHELF", "/my \"books\""), ("PORT", "8080")]);
+    let search = records[0].filled(&today);
+    assert_eq!(
+        search.arguments(),
+        &json!({ "shelf": "/my \"books\"/a", "port": 8080 })
+    );
+    assert_eq!(
+        texts(&search),
+        [
+            "file:///my%20%22books%22/a costs $8080, says ${SHELF}",
+            r#"{"shelf": "/my \"books\"", "port": 8080}"#
+        ]
+    );
+    assert!(!search.params_masked() && search.result().unwrap().get().ends_with("1.50}}"));
+
+    let search = records[0].filled(&values(&[("SHELF", "/books")]));
+    assert!(search.params_masked() && search.variables_in_params().eq(["PORT"]));
+    assert_eq!(texts(&search)[1], r#"{"shelf": "/books", "port": 0}"#);
+
+    let reserve = records[1].filled(&values(&[("SHELF", "/books")]));
+    let failure = reserve.failure().unwrap();
+    assert_eq!(
+        (&*failure.message, &failure.data),
+        ("no /books", &Some(json!(["/books"])))
+    );
+    assert!(reserve.params_masked());
+}
+
+#[test]
+fn format_1_is_filled_too_and_has_no_escapes() {
+    let reserve = read(&saved(FORMAT_1).1)
+        .0
+        .remove(1)
+        .filled(&values(&[("CARD", "c-17")]));
+    assert_eq!(
+        (reserve.arguments(), reserve.params_masked()),
+        (&json!({ "card": "c-17" }), false)
+    );
+
+    let line =
+        r#"{"format":1,"server":"s","method":"m","params":["${A}"],"result":["foot${A}","$${B}"]}"#;
+    let record = read(&saved(line).1).0[0].filled(&values(&[("A", "notes")]));
+    assert_eq!(record.params(), &json!(["${A}"]));
+    assert_eq!(record.result().unwrap().get(), r#"["footnotes","$${B}"]"#);
+}
+
 #[test]
 fn a_last_line_cut_anywhere_is_skipped_and_the_next_writer_removes_it() {
     let first = FORMAT_1.lines().next().unwrap().as_bytes();
@@ -88,7 +153,7 @@ fn a_writer_keeps_a_last_line_that_is_whole_or_not_ours() {
         let (_folder, path) = saved(text);
         append(&path, &record("{}")).unwrap();
         let written = fs::read_to_string(&path).unwrap();
-        assert!(written.starts_with(&format!("{text}\n{{\"format\":1,")));
+        assert!(written.starts_with(&format!("{text}\n{{\"format\":2,")));
     }
 }
 
@@ -102,7 +167,7 @@ fn any_other_bad_line_is_an_error_that_names_it() {
             r#"{"format":1,"server":"s","method":"tools/call","result":{}}"#,
             "`name`",
         ),
-        (r#"{"format":2}"#, "upgrade"),
+        (r#"{"format":3}"#, "upgrade"),
     ] {
         let (_folder, path) = saved(format!("{FORMAT_1}{line}\n{FORMAT_1}"));
         let last = Reader::open(&path).unwrap().last().unwrap();

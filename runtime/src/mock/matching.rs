@@ -1,13 +1,20 @@
-//! Tells whether a request is one that was recorded.
+//! Tells whether a request is one that was recorded, or one that a stub is for.
 
-use serde_json::{Value, json};
+use std::collections::HashMap;
+
+use mcp_bindgen_manifest::UriTemplate;
+use mcp_bindgen_manifest::recording::around_placeholders;
+use serde_json::{Map, Value, json};
 
 use crate::protocol;
-use crate::secrets::around_labels;
+use crate::secrets::Secrets;
 use crate::typed::write_whole_floats_as_integers;
 
 /// How much of a request an error shows.
 const SHOWN_CHARS: usize = 600;
+
+/// The arguments that are left out of a match, by method and name.
+pub(super) type Ignored = HashMap<(String, String), Vec<String>>;
 
 /// A request without what is only spelling: the order of keys, `3.0` for `3`, and `_meta`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -20,7 +27,7 @@ pub(super) struct RequestKey {
 }
 
 impl RequestKey {
-    pub(super) fn new(method: &str, params: &Value) -> Self {
+    pub(super) fn new(method: &str, params: &Value, ignored: &Ignored) -> Self {
         let mut params = params.as_object().cloned().unwrap_or_default();
         params.remove("_meta");
         let name = protocol::name_key(method).and_then(|key| params.remove(key));
@@ -33,11 +40,17 @@ impl RequestKey {
             }
             None => Value::Object(params),
         };
+        let name = name.as_ref().and_then(Value::as_str).unwrap_or_default();
+        if let Some(arguments) = arguments.as_object_mut()
+            && let Some(ignored) = ignored.get(&(method.to_owned(), name.to_owned()))
+        {
+            arguments.retain(|key, _| !ignored.contains(key));
+        }
         write_whole_floats_as_integers(&mut arguments);
         arguments.sort_all_objects();
         Self {
             method: method.to_owned(),
-            name: (name.as_ref().and_then(Value::as_str).unwrap_or_default()).to_owned(),
+            name: name.to_owned(),
             arguments,
         }
     }
@@ -51,13 +64,13 @@ impl RequestKey {
 
     /// How much of it is not masked.
     pub(super) fn known_bytes(&self) -> usize {
-        around_labels(&self.text()).concat().len()
+        around_placeholders(&self.text()).concat().len()
     }
 
     /// Higher for a request that is more like this one.
     pub(super) fn likeness(&self, other: &Self) -> (bool, bool, u32) {
         let is_same_method = self.method == other.method;
-        let share = strsim::sorensen_dice(&self.shown(), &other.shown());
+        let share = strsim::sorensen_dice(&shortened(self.text()), &shortened(other.text()));
         let is_same_name = is_same_method && self.name == other.name;
         (is_same_name, is_same_method, (share * 1e9) as u32)
     }
@@ -76,12 +89,10 @@ impl RequestKey {
         }
     }
 
-    pub(super) fn shown(&self) -> String {
+    pub(super) fn shown(&self, secrets: &Secrets) -> String {
         let mut text = self.text();
-        if let Some((end, _)) = text.char_indices().nth(SHOWN_CHARS) {
-            text.replace_range(end.., "…");
-        }
-        text
+        secrets.mask(&mut text);
+        shortened(text)
     }
 
     fn text(&self) -> String {
@@ -92,10 +103,17 @@ impl RequestKey {
     }
 }
 
+fn shortened(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(SHOWN_CHARS) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
 fn value_masks(recorded: &Value, sent: &Value) -> bool {
     match (recorded, sent) {
         (Value::String(recorded), Value::String(sent)) => text_masks(recorded, sent),
-        (Value::String(recorded), Value::Number(_)) => around_labels(recorded) == ["", ""],
+        (Value::String(recorded), Value::Number(_)) => around_placeholders(recorded) == ["", ""],
         (Value::Array(recorded), Value::Array(sent)) => {
             let mut pairs = recorded.iter().zip(sent);
             recorded.len() == sent.len() && pairs.all(|(a, b)| value_masks(a, b))
@@ -112,16 +130,48 @@ fn value_masks(recorded: &Value, sent: &Value) -> bool {
 }
 
 fn text_masks(recorded: &str, sent: &str) -> bool {
-    let pieces = around_labels(recorded);
-    let [first, middle @ .., last] = &pieces[..] else {
-        return recorded == sent;
+    has_pieces(sent, &around_placeholders(recorded))
+}
+
+/// Whether `text` is these pieces in order, with any text between them.
+fn has_pieces(text: &str, pieces: &[&str]) -> bool {
+    let [first, middle @ .., last] = pieces else {
+        return pieces == [text];
     };
-    let inside = sent
+    let inside = text
         .strip_prefix(first)
         .and_then(|it| it.strip_suffix(last));
-    let after = |rest: &'_ str, piece: &&str| rest.find(piece).map(|at| at + piece.len());
-    inside.is_some_and(|inside| {
-        let next = |from, piece| Some(from + after(&inside[from..], piece)?);
-        middle.iter().try_fold(0, next).is_some()
-    })
+    let rest = inside.and_then(|inside| {
+        middle
+            .iter()
+            .try_fold(inside, |rest, piece| Some(rest.split_once(piece)?.1))
+    });
+    rest.is_some()
+}
+
+/// Whether a call has each of the `wanted` arguments, with the same value.
+pub(super) fn has_arguments(sent: &Value, wanted: &Map<String, Value>) -> bool {
+    let plain = |value: &Value| {
+        let mut value = value.clone();
+        write_whole_floats_as_integers(&mut value);
+        value
+    };
+    (wanted.iter()).all(|(key, value)| sent.get(key).map(plain) == Some(plain(value)))
+}
+
+/// If the template gives `uri` with these values and any for its other variables: how many bytes
+/// of the URI's path that leaves known.
+pub(super) fn uri_fits(template: &str, values: &Map<String, Value>, uri: &str) -> Option<usize> {
+    const ANY: (&str, &str) = ("\0", "%00");
+    let (template, mut values) = (UriTemplate::parse(template)?, values.clone());
+    for variable in template.variables().iter().filter(|it| it.is_required) {
+        values.entry(variable.name).or_insert(ANY.0.into());
+    }
+    let wanted = template.expand(&values);
+    let [(path, query), (sent_path, sent_query)] =
+        [&*wanted, uri].map(|it| it.split_once('?').unwrap_or((it, "")));
+    let fits = |wanted: &str, sent: &str| has_pieces(sent, &Vec::from_iter(wanted.split(ANY.1)));
+    let is_sent =
+        |pair: &str| pair.is_empty() || sent_query.split('&').any(|sent| fits(pair, sent));
+    (fits(path, sent_path) && query.split('&').all(is_sent)).then(|| path.replace(ANY.1, "").len())
 }

@@ -19,6 +19,24 @@ pub(super) enum Outcome {
     NoAnswer,
 }
 
+impl Outcome {
+    /// Gives this URI to each part of a resource that has none.
+    pub(super) fn at_uri(self, uri: &str) -> Self {
+        match self {
+            Self::Late(delay, outcome) => Self::Late(delay, Box::new(outcome.at_uri(uri))),
+            Self::Result(json) => {
+                let mut result: Value = serde_json::from_str(&json).unwrap_or_default();
+                let parts = result.get_mut("contents").and_then(Value::as_array_mut);
+                for part in parts.into_iter().flatten().filter_map(Value::as_object_mut) {
+                    part.entry("uri").or_insert(uri.into());
+                }
+                result.into()
+            }
+            other => other,
+        }
+    }
+}
+
 impl From<Value> for Outcome {
     fn from(result: Value) -> Self {
         Self::Result(result.to_string())

@@ -4,26 +4,38 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use mcp_bindgen_manifest::recording::{Failure, Reader, Record};
+use mcp_bindgen_manifest::recording::{Failure, Reader, Record, Variables};
 use serde_json::Value;
 
-use super::matching::RequestKey;
+use super::matching::{Ignored, RequestKey};
 use super::outcome::Outcome;
+use crate::secrets::Secrets;
 use crate::{Error, ErrorKind, warning};
 
-#[derive(Default)]
 pub(super) struct Replay {
     file: String,
-    exact: HashMap<RequestKey, Outcomes>,
-    /// The requests that had a secret in them.
-    masked: HashMap<RequestKey, Outcomes>,
+    records: Vec<Record>,
+    /// For each record, whether it has been an answer.
+    is_used: Vec<bool>,
+    variables: Variables,
+    secrets: Secrets,
+    ignored: Ignored,
+    /// Made on first use, and again once the variables or the ignored arguments have changed.
+    index: Option<Index>,
 }
 
-/// What one request got each time that it was made.
 #[derive(Default)]
-struct Outcomes {
-    /// Each with its place in the recording. Never empty.
-    all: Vec<(usize, Outcome)>,
+struct Index {
+    exact: HashMap<RequestKey, Places>,
+    /// The requests with a gap in them, where a secret was that has no value today.
+    masked: HashMap<RequestKey, Places>,
+}
+
+/// Where one request is among the records.
+#[derive(Default)]
+struct Places {
+    /// Never empty.
+    all: Vec<usize>,
     used: usize,
 }
 
@@ -32,18 +44,20 @@ impl Replay {
     pub(super) fn read(file: &Path, server: &str) -> Result<Self, Error> {
         let fault = |message| Error::new(ErrorKind::Config, message).with_server(server);
         let mut reader = Reader::open(file).map_err(|error| fault(error.to_string()))?;
-        let mut servers = BTreeMap::<String, Self>::new();
-        for (place, record) in reader.by_ref().enumerate() {
+        let mut servers = BTreeMap::<String, Vec<Record>>::new();
+        for record in reader.by_ref() {
             let record = record.map_err(|error| fault(error.to_string()))?;
-            let replay = servers.entry(record.server().into()).or_default();
-            replay.add(place, &record);
+            servers
+                .entry(record.server().into())
+                .or_default()
+                .push(record);
         }
         if let Some(text) = reader.warning() {
             warning::warn(&text);
         }
         let file = file.display().to_string();
-        let replay = match servers.remove(server) {
-            Some(replay) => replay,
+        let records = match servers.remove(server) {
+            Some(records) => records,
             None if servers.len() <= 1 => servers.into_values().next().unwrap_or_default(),
             None => {
                 let names = Vec::from_iter(servers.keys());
@@ -51,53 +65,98 @@ impl Replay {
                 return Err(fault(message));
             }
         };
-        Ok(Self { file, ..replay })
+        Ok(Self {
+            file,
+            is_used: vec![false; records.len()],
+            records,
+            variables: Variables::new(),
+            secrets: Secrets::default(),
+            ignored: Ignored::new(),
+            index: None,
+        })
     }
 
-    fn add(&mut self, place: usize, record: &Record) {
-        let outcome = match (record.result(), record.failure()) {
+    pub(super) fn set_values(&mut self, values: (Variables, Secrets)) {
+        (self.variables, self.secrets) = values;
+        self.index = None;
+    }
+
+    /// Returns whether a recorded request has the argument.
+    pub(super) fn ignore(&mut self, method: &str, name: &str, argument: &str) -> bool {
+        let ignored = self.ignored.entry((method.into(), name.into()));
+        ignored.or_default().push(argument.into());
+        self.index = None;
+        let has_it =
+            |it: &Record| it.params()["name"] == name && it.arguments().get(argument).is_some();
+        self.records.iter().any(has_it)
+    }
+
+    fn index(&mut self) -> (&mut Index, &Secrets) {
+        let index = self.index.get_or_insert_with(|| {
+            let mut index = Index::default();
+            // Those that are used come first, so that a count says which is next.
+            let mut places = Vec::from_iter(0..self.records.len());
+            places.sort_by_key(|&place| !self.is_used[place]);
+            for place in places {
+                let record = self.records[place].filled(&self.variables);
+                let requests = match record.params_masked() {
+                    true => &mut index.masked,
+                    false => &mut index.exact,
+                };
+                let key = RequestKey::new(record.method(), record.params(), &self.ignored);
+                let places = requests.entry(key).or_default();
+                places.all.push(place);
+                places.used += usize::from(self.is_used[place]);
+            }
+            index
+        });
+        (index, &self.secrets)
+    }
+
+    /// The request's next outcome, if it was recorded.
+    pub(super) fn answer(&mut self, method: &str, params: &Value) -> Option<Outcome> {
+        let sent = RequestKey::new(method, params, &self.ignored);
+        let (Index { exact, masked }, _) = self.index();
+        let places = exact.get_mut(&sent).or_else(|| {
+            // `${ROOT}/a.txt` goes before `${ROOT}`. Only their order tells `${FROM}` from `${TO}`.
+            let fitting = masked.iter_mut().filter(|(key, _)| key.masks(&sent));
+            let best = fitting.min_by_key(|(key, it)| {
+                let is_used_up = it.used >= it.all.len();
+                (Reverse(key.known_bytes()), is_used_up, it.upcoming())
+            });
+            best.map(|(_, places)| places)
+        })?;
+        let place = places.upcoming();
+        places.used += 1;
+        self.is_used[place] = true;
+
+        let record = self.records[place].filled(&self.variables);
+        Some(match (record.result(), record.failure()) {
             (Some(result), _) => Outcome::Result(result.get().to_owned()),
             (_, Some(failure)) if failure.kind != Failure::CANCELLED => {
                 Outcome::Error(error_of(failure))
             }
             _ => Outcome::NoAnswer,
-        };
-        let requests = match record.params_masked() {
-            true => &mut self.masked,
-            false => &mut self.exact,
-        };
-        let key = RequestKey::new(record.method(), record.params());
-        requests.entry(key).or_default().all.push((place, outcome));
+        })
     }
 
-    /// The request's next outcome, if it was recorded.
-    pub(super) fn answer(&mut self, method: &str, params: &Value) -> Option<Outcome> {
-        let sent = RequestKey::new(method, params);
-        if let Some(outcomes) = self.exact.get_mut(&sent) {
-            return Some(outcomes.take());
-        }
-        // `${ROOT}/a.txt` goes before `${ROOT}`. Only their order tells `${FROM}` from `${TO}`.
-        let fitting = self.masked.iter_mut().filter(|(key, _)| key.masks(&sent));
-        let best = fitting.min_by_key(|(key, it)| {
-            let is_used_up = it.used >= it.all.len();
-            (Reverse(key.known_bytes()), is_used_up, it.upcoming().0)
-        });
-        best.map(|(_, outcomes)| outcomes.take())
-    }
-
-    pub(super) fn explain_miss(&self, method: &str, params: &Value) -> String {
-        let (sent, file) = (RequestKey::new(method, params), &self.file);
-        let recorded = self.exact.iter().chain(&self.masked);
-        let nearest = recorded.max_by_key(|(key, it)| (key.likeness(&sent), Reverse(it.all[0].0)));
+    pub(super) fn explain_miss(&mut self, method: &str, params: &Value) -> String {
+        let (sent, file) = (
+            RequestKey::new(method, params, &self.ignored),
+            self.file.clone(),
+        );
+        let (Index { exact, masked }, secrets) = self.index();
+        let recorded = exact.iter().chain(&*masked);
+        let nearest = recorded.max_by_key(|(key, it)| (key.likeness(&sent), Reverse(it.all[0])));
         let Some((nearest, _)) = nearest else {
             return format!("this request is not recorded in {file}, which is empty");
         };
         let mut message = format!(
             "this request is not recorded in {file}\n     sent: {}\n  nearest: {}",
-            sent.shown(),
-            nearest.shown()
+            sent.shown(secrets),
+            nearest.shown(secrets)
         );
-        let differences = nearest.differences(&sent, self.masked.contains_key(nearest));
+        let differences = nearest.differences(&sent, masked.contains_key(nearest));
         if !differences.is_empty() {
             message += &format!("\n  they differ in `{}`", differences.join("`, `"));
         }
@@ -105,16 +164,10 @@ impl Replay {
     }
 }
 
-impl Outcomes {
+impl Places {
     /// The last one repeats.
-    fn upcoming(&self) -> &(usize, Outcome) {
-        &self.all[self.used.min(self.all.len() - 1)]
-    }
-
-    fn take(&mut self) -> Outcome {
-        let outcome = self.upcoming().1.clone();
-        self.used += 1;
-        outcome
+    fn upcoming(&self) -> usize {
+        self.all[self.used.min(self.all.len() - 1)]
     }
 }
 

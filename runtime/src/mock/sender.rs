@@ -7,6 +7,7 @@ use futures::future::{self, BoxFuture};
 
 use super::outcome::Outcome;
 use super::server::MockServer;
+use crate::background::lock;
 use crate::channel::{Channel, Exchange, Sender, Sending};
 use crate::protocol::{self, Message};
 use crate::request::OutgoingRequest;
@@ -15,6 +16,7 @@ use crate::{Era, Error, Server, background};
 
 /// The description of a server whose requests go to `mock`.
 pub(super) fn describe(mock: &Arc<MockServer>) -> Server {
+    let results = lock(&mock.values).declared.text_results();
     let (name, mock) = (mock.name, Arc::clone(mock));
     let open = move |exchange: Arc<Exchange>| {
         let sender = Arc::new(MockSender {
@@ -24,7 +26,9 @@ pub(super) fn describe(mock: &Arc<MockServer>) -> Server {
         let shut_down = background::spawn_shared(async {});
         future::ok(Channel::new(sender, exchange, shut_down)).boxed()
     };
-    let server = Server::at(Target::Custom(Arc::new(open)));
+    let mut server = Server::at(Target::Custom(Arc::new(open)));
+    // Untyped calls read a text as they would from the real server.
+    (server.spec.fails, server.spec.results) = (results.fails, Some(results.tools));
     #[cfg(feature = "record")]
     let server = server.unrecorded();
     server.name(name).era(Era::Legacy)

@@ -1,42 +1,20 @@
 //! Chooses each answer: from a stub, or else the recording, or else the manifest.
 
-use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex};
+use std::collections::HashMap;
+use std::sync::Mutex;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use super::matching::{has_arguments, uri_fits};
 use super::outcome::Outcome;
 use super::replay::Replay;
+use super::rules::{Rules, Subject};
+use super::values::Values;
 use crate::Manifest;
 use crate::background::lock;
 use crate::protocol::{List, RpcError, code};
 use crate::request::CALL_TOOL;
 use crate::validate::SchemaCheck;
-
-/// Makes the outcome of a call from its arguments.
-pub(super) type Answer = Arc<Mutex<dyn FnMut(&Value) -> Outcome + Send>>;
-
-/// The stubs of one tool.
-#[derive(Default)]
-pub(super) struct ToolStubs {
-    /// In the order given, each with the number of calls that it has left.
-    pub(super) limited: VecDeque<(Answer, usize)>,
-    pub(super) unlimited: Option<Answer>,
-}
-
-impl ToolStubs {
-    /// The answer to the next call.
-    pub(super) fn take(&mut self) -> Option<Answer> {
-        while let Some((answer, left)) = self.limited.front_mut() {
-            if *left > 0 {
-                *left -= 1;
-                return Some(Arc::clone(answer));
-            }
-            self.limited.pop_front();
-        }
-        self.unlimited.clone()
-    }
-}
 
 /// A call that a [`Mock`](crate::mock::Mock) received.
 #[derive(Debug, Clone, PartialEq)]
@@ -66,40 +44,87 @@ impl ReceivedCall {
 pub(super) struct MockServer {
     pub(super) name: &'static str,
     pub(super) manifest: Manifest,
-    pub(super) stubs: Mutex<HashMap<String, ToolStubs>>,
+    pub(super) stubs: Mutex<Rules>,
     pub(super) calls: Mutex<Vec<ReceivedCall>>,
     replay: Option<Mutex<Replay>>,
+    pub(super) values: Mutex<Values>,
     /// Made on a tool's first call, since a test uses few of them.
     checks: Mutex<HashMap<String, SchemaCheck>>,
 }
 
 impl MockServer {
-    pub(super) fn new(name: &'static str, manifest: Manifest, replay: Option<Replay>) -> Self {
+    pub(super) fn new(
+        name: &'static str,
+        manifest: Manifest,
+        replay: Option<Replay>,
+        values: Values,
+    ) -> Self {
         Self {
             name,
             manifest,
             stubs: Mutex::default(),
             calls: Mutex::default(),
             replay: replay.map(Mutex::new),
+            values: Mutex::new(values),
             checks: Mutex::default(),
         }
     }
 
+    pub(super) fn change_values(&self, change: impl FnOnce(&mut Values)) {
+        let mut values = lock(&self.values);
+        change(&mut values);
+        if let Some(replay) = &self.replay {
+            lock(replay).set_values(values.today());
+        }
+    }
+
     pub(super) fn answer(&self, method: &str, params: &Value) -> Outcome {
-        match method {
-            "initialize" => Outcome::from(json!({
+        let fault = lock(&self.values).fault.clone();
+        match (method, fault) {
+            ("initialize", _) => Outcome::from(json!({
                 "protocolVersion": params["protocolVersion"],
                 "capabilities": { "tools": {}, "prompts": {}, "resources": {} },
                 "serverInfo": self.manifest.server.clone().unwrap_or_default(),
                 "instructions": self.manifest.instructions,
             })),
             // The connection sends these by itself, so they must not use up recorded answers.
-            "ping" => json!({}).into(),
-            CALL_TOOL => self.call(params),
-            _ => (self.recorded(method, params))
+            ("ping", _) => json!({}).into(),
+            (_, Some(error)) => Outcome::Error(error),
+            (CALL_TOOL, _) => self.call(params),
+            _ => (self.stubbed(method, params))
+                .or_else(|| self.recorded(method, params))
                 .or_else(|| self.list(method))
                 .unwrap_or_else(|| self.unanswered(method, params)),
         }
+    }
+
+    /// The stub runs with no lock held, so that it may use the mock.
+    fn stubbed(&self, method: &str, params: &Value) -> Option<Outcome> {
+        let text = |key| params[key].as_str().unwrap_or_default().to_owned();
+        let subject = match method {
+            CALL_TOOL => Subject::Tool(text("name")),
+            "prompts/get" => Subject::Prompt(text("name")),
+            "resources/read" => return self.stubbed_resource(&text("uri")),
+            _ => return None,
+        };
+        let arguments = &params["arguments"];
+        let answer = lock(&self.stubs).take(&subject, |when| has_arguments(arguments, when))?;
+        Some(lock(&answer)(arguments))
+    }
+
+    /// A URI belongs to itself, and then to the template that says the most about it.
+    fn stubbed_resource(&self, uri: &str) -> Option<Outcome> {
+        let templates = self.manifest.resource_templates().into_iter().flatten();
+        let templates = templates.map(|it| it.uri_template());
+        let fitting = templates.filter_map(|it| Some((uri_fits(it, &Map::new(), uri)?, it)));
+        let answer = [Some(uri), fitting.max().map(|(_, template)| template)]
+            .into_iter()
+            .flatten()
+            .find_map(|name| {
+                let fits = |when: &Map<_, _>| name == uri || uri_fits(name, when, uri).is_some();
+                lock(&self.stubs).take(&Subject::Resource(name.to_owned()), fits)
+            })?;
+        Some(lock(&answer)(&json!({ "uri": uri })).at_uri(uri))
     }
 
     fn list(&self, method: &str) -> Option<Outcome> {
@@ -121,7 +146,7 @@ impl MockServer {
             Some(message) => RpcError::new(code::INVALID_PARAMS, message),
             None => RpcError::new(
                 code::METHOD_NOT_FOUND,
-                format!("a mock answers {method:?} only from a recording; use `Mock::replay`"),
+                format!("the mock has no stub for this {method:?}, and no recording"),
             ),
         })
     }
@@ -135,11 +160,10 @@ impl MockServer {
             meta: params["_meta"].clone(),
         });
         let fault = self.fault(name, arguments);
-        if fault.is_none() {
-            let stub = lock(&self.stubs).get_mut(name).and_then(ToolStubs::take);
-            if let Some(stub) = stub {
-                return lock(&stub)(arguments);
-            }
+        if fault.is_none()
+            && let Some(outcome) = self.stubbed(CALL_TOOL, params)
+        {
+            return outcome;
         }
         // What the real server took is answered, whatever the manifest says of it.
         self.recorded(CALL_TOOL, params).unwrap_or_else(|| {
@@ -166,10 +190,30 @@ impl MockServer {
     }
 
     fn no_stub(&self, name: &str) -> String {
-        match lock(&self.stubs).contains_key(name) {
-            true => format!("the stubs for {name:?} are used up; add one, or raise `times`"),
+        match lock(&self.stubs).has(&Subject::Tool(name.to_owned())) {
+            true => format!(
+                "the stubs for {name:?} are used up, or their `when` does not fit this call"
+            ),
             false => format!("the mock has no stub for {name:?}; give it one with `Mock::on`"),
         }
+    }
+
+    /// Returns whether the manifest or the recording knows the argument.
+    pub(super) fn ignore(&self, subject: &Subject, argument: &str) -> bool {
+        let (method, name) = match subject {
+            Subject::Tool(name) => (CALL_TOOL, name),
+            Subject::Prompt(name) => ("prompts/get", name),
+            Subject::Resource(_) => return false,
+        };
+        let Some(replay) = &self.replay else {
+            return true;
+        };
+        let schema = self
+            .manifest
+            .tool(name)
+            .and_then(|tool| tool.input_schema());
+        let is_declared = schema.is_some_and(|it| it["properties"].get(argument).is_some());
+        lock(replay).ignore(method, name, argument) || is_declared
     }
 
     fn recorded(&self, method: &str, params: &Value) -> Option<Outcome> {

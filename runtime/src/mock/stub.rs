@@ -1,4 +1,4 @@
-//! What a mocked tool answers.
+//! What a mocked tool, prompt or resource answers.
 
 use std::any::TypeId;
 use std::fmt;
@@ -8,16 +8,17 @@ use std::time::Duration;
 
 use mcp_bindgen_manifest::text::Reading;
 use serde::{Serialize, ser};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::outcome::Outcome;
-use super::server::{Answer, MockServer};
+use super::rules::{Rule, Subject};
+use super::server::MockServer;
 use crate::background::lock;
 use crate::call::ToolSpec;
 use crate::protocol::{RpcError, code};
 use crate::{Error, ErrorKind, Reply};
 
-/// How a server sends a tool's output.
+/// How a server sends an output.
 #[derive(Clone, Copy)]
 pub(super) enum Packing {
     Bare,
@@ -25,6 +26,10 @@ pub(super) enum Packing {
     Boxed,
     /// As the text that its template reads.
     Printed(&'static Reading),
+    /// As the one message of a prompt.
+    Message,
+    /// As the text of a resource.
+    Contents,
 }
 
 impl Packing {
@@ -37,39 +42,86 @@ impl Packing {
     }
 }
 
-/// A mocked tool whose output is `O`.
+/// A mocked tool, prompt or resource whose output is `O`, and whose builder is `B`.
 ///
-/// Unless [`times`](Self::times) limits it, its answer holds until the tool is stubbed again.
-#[must_use = "a tool is stubbed only once it is given an answer"]
-pub struct Stub<'a, O> {
+/// Unless [`times`](Self::times) limits it, its answer holds until the same calls are stubbed again.
+pub struct Stub<'a, O, B = ()> {
     server: &'a MockServer,
-    tool: &'a str,
+    subject: Subject,
     packing: Packing,
+    builder: B,
+    when: Map<String, Value>,
     delay: Option<Duration>,
     times: Option<usize>,
     output: PhantomData<fn(O)>,
 }
 
-impl<'a, O> Stub<'a, O> {
-    pub(super) fn new(server: &'a MockServer, tool: &'a str, packing: Packing) -> Self {
+impl<'a, O, B> Stub<'a, O, B> {
+    pub(super) fn new(
+        server: &'a MockServer,
+        subject: Subject,
+        packing: Packing,
+        builder: B,
+    ) -> Self {
         Self {
             server,
-            tool,
+            subject,
             packing,
+            builder,
+            when: Map::new(),
             delay: None,
             times: None,
             output: PhantomData,
         }
     }
 
+    /// Answers only the calls that have the arguments which `set` gives the builder. None is
+    /// required. Other calls go to the next stub, and then to the recording.
+    ///
+    /// # Panics
+    ///
+    /// If a value could not be sent, or `set` returns something other than arguments.
+    #[must_use = "a stub takes effect once it is given an answer"]
+    #[track_caller]
+    pub fn when<Set: Serialize>(mut self, set: impl FnOnce(B) -> Set) -> Self
+    where
+        B: Clone,
+    {
+        match serde_json::to_value(set(self.builder.clone())) {
+            Ok(Value::Object(arguments)) => self.when.extend(arguments),
+            Ok(_) => panic!("the closure of `when` must return the builder"),
+            Err(error) => panic!("`when` was given a value that no call can have: {error}"),
+        }
+        self
+    }
+
+    /// Leaves an argument, by the server's name for it, out of the match with the recording. It
+    /// holds from now on, and needs no answer after it.
+    ///
+    /// # Panics
+    ///
+    /// If neither the manifest nor the recording has such an argument.
+    #[track_caller]
+    pub fn ignoring(self, argument: &str) -> Self {
+        let is_known = self.server.ignore(&self.subject, argument);
+        assert!(
+            is_known,
+            "{:?} has no argument {argument:?}; give the server's own name for it",
+            self.subject
+        );
+        self
+    }
+
     /// Holds each answer back for this long, in real time. The call's deadline may pass first.
+    #[must_use = "a stub takes effect once it is given an answer"]
     pub fn after(mut self, delay: Duration) -> Self {
         self.delay = Some(delay);
         self
     }
 
-    /// Answers only this many calls. Such stubs take turns in the order given, ahead of one with
+    /// Answers only this many calls. Such stubs take turns in the order given, ahead of those with
     /// no limit.
+    #[must_use = "a stub takes effect once it is given an answer"]
     pub fn times(mut self, calls: usize) -> Self {
         self.times = Some(calls);
         self
@@ -89,9 +141,10 @@ impl<'a, O> Stub<'a, O> {
         self.always(result.into());
     }
 
-    /// Answers with a tool error that has this text.
+    /// Answers with a tool error that has this text. A prompt or a resource gets a JSON-RPC error.
     pub fn fails(self, message: impl Into<String>) {
-        self.always(failure(&message.into()).into());
+        let outcome = failure(&message.into(), &self.subject);
+        self.always(outcome);
     }
 
     /// Fails with an error of this kind. The connection does not retry it.
@@ -100,14 +153,15 @@ impl<'a, O> Stub<'a, O> {
     pub fn errors(self, kind: ErrorKind) {
         let message = format!("a stubbed {kind:?} error");
         let error = Error::new(kind, &message);
-        self.always(match kind {
-            ErrorKind::Tool => failure(&message).into(),
+        let outcome = match kind {
+            ErrorKind::Tool => failure(&message, &self.subject),
             ErrorKind::Decode => Outcome::Error(error.with_reply(Reply::from_text(message))),
             ErrorKind::Transport | ErrorKind::Timeout => {
                 Outcome::Error(error.with_may_have_run(true))
             }
             _ => Outcome::Error(error),
-        });
+        };
+        self.always(outcome);
     }
 
     /// Answers with this raw result, which need not fit the output type.
@@ -122,7 +176,7 @@ impl<'a, O> Stub<'a, O> {
     where
         O: Serialize + 'static,
     {
-        let packing = self.packing;
+        let (packing, subject) = (self.packing, self.subject.clone());
         self.answer(
             move |arguments| match answer(arguments).map(|it| success(&it, packing)) {
                 Ok(Ok(result)) => result.into(),
@@ -130,7 +184,7 @@ impl<'a, O> Stub<'a, O> {
                     let message = format!("the stub's output cannot be sent: {error}");
                     Outcome::Refusal(RpcError::new(code::INTERNAL_ERROR, message))
                 }
-                Err(message) => failure(&message).into(),
+                Err(message) => failure(&message, &subject),
             },
         );
     }
@@ -141,43 +195,48 @@ impl<'a, O> Stub<'a, O> {
 
     fn answer(self, mut answer: impl FnMut(&Value) -> Outcome + Send + 'static) {
         let delay = self.delay;
-        let answer: Answer = Arc::new(Mutex::new(move |arguments: &Value| match delay {
+        let answer = move |arguments: &Value| match delay {
             Some(delay) => Outcome::Late(delay, Box::new(answer(arguments))),
             None => answer(arguments),
-        }));
-        let mut stubs = lock(&self.server.stubs);
-        let stubs = stubs.entry(self.tool.into()).or_default();
-        match self.times {
-            Some(calls) => stubs.limited.push_back((answer, calls)),
-            None => stubs.unlimited = Some(answer),
-        }
+        };
+        lock(&self.server.stubs).add(Rule {
+            subject: self.subject,
+            when: self.when,
+            left: self.times,
+            answer: Arc::new(Mutex::new(answer)),
+        });
     }
 }
 
 fn success<O: Serialize + 'static>(output: &O, packing: Packing) -> serde_json::Result<Value> {
     let output = serde_json::to_value(output)?;
-    if TypeId::of::<O>() == TypeId::of::<Reply>() {
-        return Ok(output);
-    }
-    let structured = match packing {
-        Packing::Bare => output,
-        Packing::Boxed => json!({ "result": output }),
+    let block = |text: Value| json!({ "type": "text", "text": text });
+    let structured = |data: Value| json!({ "content": [block(data.to_string().into())], "structuredContent": data });
+    Ok(match packing {
+        _ if TypeId::of::<O>() == TypeId::of::<Reply>() => output,
+        Packing::Bare => structured(output),
+        Packing::Boxed => structured(json!({ "result": output })),
         Packing::Printed(reading) => {
             let text = reading.print(&output).map_err(ser::Error::custom)?;
-            return Ok(json!({ "content": [{ "type": "text", "text": text }] }));
+            json!({ "content": [block(text.into())] })
         }
-    };
-    let text = json!({ "type": "text", "text": structured.to_string() });
-    Ok(json!({ "content": [text], "structuredContent": structured }))
+        Packing::Message => json!({ "messages": [{ "role": "user", "content": block(output) }] }),
+        Packing::Contents => json!({ "contents": [{ "text": output }] }),
+    })
 }
 
-fn failure(message: &str) -> Value {
-    json!({ "content": [{ "type": "text", "text": message }], "isError": true })
+fn failure(message: &str, subject: &Subject) -> Outcome {
+    match subject {
+        Subject::Tool(_) => {
+            json!({ "content": [{ "type": "text", "text": message }], "isError": true }).into()
+        }
+        _ => Outcome::Refusal(RpcError::new(code::INVALID_PARAMS, message)),
+    }
 }
 
-impl<O> fmt::Debug for Stub<'_, O> {
+impl<O, B> fmt::Debug for Stub<'_, O, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut stub = f.debug_struct("Stub");
-        stub.field("tool", &self.tool).finish_non_exhaustive()
+        stub.field("of", &self.subject).finish_non_exhaustive()
     }
 }

@@ -2,24 +2,30 @@
 
 mod mask;
 
+use std::collections::VecDeque;
 use std::env;
 use std::path::{self, Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use futures::FutureExt;
 use mcp_bindgen_manifest::file_stem;
-use mcp_bindgen_manifest::recording::{self, Failure, Record};
+use mcp_bindgen_manifest::recording::{self, Failure, Record, Variables};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use self::mask::Masker;
+use self::mask::{Masker, SHORTEST_UNIQUE};
+use crate::background::lock;
 use crate::request::CallInfo;
 use crate::server::Recording;
 use crate::{Error, ErrorKind, Reply, Request, Server, warning};
 
 const FOLDER_VARIABLE: &str = "MCP_BINDGEN_RECORD";
+
+/// The latest secrets of every recorded server, since a program may pass one server's to another.
+static SHARED_SECRETS: Mutex<VecDeque<String>> = Mutex::new(VecDeque::new());
+const SHARED_SECRETS_KEPT: usize = 256;
 
 impl Server {
     /// Adds each request and its outcome to this file, which is made if need be, with its folder.
@@ -53,6 +59,8 @@ impl Server {
         let recorder = Arc::new(Recorder {
             // The program may change its working directory later.
             file: path::absolute(&file).unwrap_or(file),
+            server: self.clone(),
+            variables: OnceLock::new(),
             has_warned: AtomicBool::new(false),
         });
         self.options.recorder = Some(Arc::new(move |request, next| {
@@ -71,6 +79,8 @@ impl Server {
 
 struct Recorder {
     file: PathBuf,
+    server: Server,
+    variables: OnceLock<Variables>,
     has_warned: AtomicBool,
 }
 
@@ -131,21 +141,52 @@ impl InFlight {
         caller: &CallInfo,
         outcome: Result<&Reply, Failure>,
     ) -> serde_json::Result<Record> {
-        let masker = Masker(&caller.secrets);
-        let is_masked = masker.params(&mut self.params);
+        let Recorder {
+            server, variables, ..
+        } = &*self.recorder;
+        let variables = variables.get_or_init(|| server.variables().unwrap_or_default());
+        let secrets = with_other_servers(caller.secrets.all());
+        let masker = Masker::new(variables, &secrets);
+
+        // The name of a tool or a prompt is public.
+        let name = self.params.get_mut("name").map(Value::take);
+        let (params, is_masked) = masker.params(&self.params.to_string());
+        let mut params: Value = serde_json::from_str(&params)?;
+        if let Some(name) = name {
+            params["name"] = name;
+        }
         let outcome = match outcome {
             Ok(reply) => Ok(RawValue::from_string(masker.result(reply.as_json()))?),
             Err(mut failure) => {
-                caller.secrets.mask(&mut failure.message);
+                failure.message = masker.text(&failure.message, &mut false);
                 if let Some(data) = &mut failure.data {
-                    caller.secrets.mask_json(data);
+                    *data = serde_json::from_str(&masker.result(&data.to_string()))?;
                 }
                 Err(failure)
             }
         };
-        let record = Record::new(&caller.server, &self.method, self.params.take(), outcome);
-        Ok(record.with_params_masked(is_masked))
+        Ok(
+            Record::new(&caller.server, &self.method, params, outcome)
+                .with_params_masked(is_masked),
+        )
     }
+}
+
+/// Shares a server's secrets, and adds those of the others. Words and paths are not shared: they
+/// are seldom secrets, and another server's replay could not give them back.
+fn with_other_servers(mut secrets: Vec<String>) -> Vec<String> {
+    let mut shared = lock(&SHARED_SECRETS);
+    let is_shared = |it: &&String| {
+        let is_path = it.starts_with('.') || Path::new(it).is_absolute();
+        it.len() >= SHORTEST_UNIQUE && it.contains(char::is_numeric) && !is_path
+    };
+    shared.retain(|known| !secrets.contains(known));
+    let others = shared.clone();
+    shared.extend(secrets.iter().filter(is_shared).cloned());
+    let excess = shared.len().saturating_sub(SHARED_SECRETS_KEPT);
+    shared.drain(..excess);
+    secrets.extend(others);
+    secrets
 }
 
 impl Drop for InFlight {

@@ -33,6 +33,8 @@ pub use options::set_client_info;
 pub(crate) use options::{CustomBody, CustomClient};
 pub(crate) use options::{Expected, Options};
 pub(crate) use target::*;
+#[cfg(feature = "record")]
+pub(crate) use variables::is_setting;
 pub(crate) use variables::{Expander, Variables};
 
 use crate::handlers::AsyncHandler;

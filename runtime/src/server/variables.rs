@@ -47,6 +47,32 @@ impl Variables {
         expanded.map_err(|message| Error::new(ErrorKind::Config, message))
     }
 
+    /// The values that are masked in case they are secrets, and that the keys can give again.
+    pub(crate) fn settings(&self, spec: &ServerSpec) -> Vec<(String, Option<String>)> {
+        let value = |text: &Text| match text {
+            Text::Literal(_) => None,
+            _ => self.expand(text).ok()?.into_string().ok(),
+        };
+        let mut found = Vec::new();
+        let mut add = |kind, name: &str, value: &str| {
+            found.push((format!("{kind}.{name}"), Some(value.trim().to_owned())));
+        };
+        for (name, text) in spec.env.iter().flatten() {
+            value(text).inspect(|it| add("env", name, it));
+        }
+        for (name, text) in spec.headers.iter().flatten() {
+            let last_word = |it: &str| it.split_whitespace().next_back().map(str::to_owned);
+            let word = value(text).and_then(|it| last_word(&it));
+            word.inspect(|it| add("headers", &name.unexpanded(), it));
+        }
+        let url = spec.url.as_ref().and_then(value).unwrap_or_default();
+        let pairs = url.split(['?', '&']).skip(1);
+        for (name, value) in pairs.filter_map(|pair| pair.split_once('=')) {
+            add("query", name, value);
+        }
+        found
+    }
+
     /// Refuses a given name that no key uses, which is most likely misspelt.
     pub(crate) fn check_given(&self, spec: &ServerSpec) -> Result<(), Error> {
         let mut used = spec.variables();
@@ -61,6 +87,12 @@ impl Variables {
         let message = format!("`var` was given `{name}`, but its keys use {used}");
         Err(Error::new(ErrorKind::Config, message))
     }
+}
+
+/// Whether a name is one of [`Variables::settings`].
+#[cfg(feature = "record")]
+pub(crate) fn is_setting(name: &str) -> bool {
+    matches!(name.split_once('.'), Some(("env" | "headers" | "query", _)))
 }
 
 /// Expands a server's templates, and notes each value that is not public as a secret.

@@ -17,7 +17,7 @@ mod union;
 #[cfg(feature = "mock")]
 pub(crate) use draft::write_whole_floats_as_integers;
 
-use crate::Connection;
+use crate::{Connection, Server};
 
 /// What every generated `Client` has, for code that works with any server's bindings.
 ///
@@ -30,6 +30,9 @@ pub trait Bindings: Clone + Send + Sync + 'static {
     const MANIFEST: &'static [u8];
     /// The server's names for the tools that are bound.
     const TOOLS: &'static [&'static str];
+
+    /// The server as it was declared.
+    fn declared() -> Server;
 
     /// A client on this connection.
     fn from_connection(connection: Connection) -> Self;
@@ -70,8 +73,8 @@ pub(crate) mod private {
     pub use crate::{
         __argument as argument, __builder_traits as builder_traits, __builders as builders,
         __format_argument as format_argument, __from_arm as from_arm,
-        __input_struct as input_struct, __output_struct as output_struct, __text_enum as text_enum,
-        __union_enum as union_enum,
+        __input_struct as input_struct, __mockable as mockable, __output_struct as output_struct,
+        __text_enum as text_enum, __union_enum as union_enum,
     };
     pub use crate::{Call, Connection, Error, Map, Reply, Server, Value, Verify};
     pub use crate::{PromptResult, ResourceContents};

@@ -106,6 +106,10 @@ impl __rt::Bindings for Client {
         "walk",
     ];
 
+    fn declared() -> __rt::Server {
+        Self::declared()
+    }
+
     fn from_connection(connection: __rt::Connection) -> Self {
         Self(connection)
     }

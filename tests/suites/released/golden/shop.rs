@@ -119,6 +119,10 @@ impl __rt::Bindings for Client {
         "stats",
     ];
 
+    fn declared() -> __rt::Server {
+        Self::declared()
+    }
+
     fn from_connection(connection: __rt::Connection) -> Self {
         Self(connection)
     }

@@ -9,6 +9,7 @@ mod record;
 mod replay;
 mod stubs;
 mod texts;
+mod travel;
 
 use std::process::Command;
 

@@ -51,7 +51,7 @@ async fn each_request_is_a_line_with_its_outcome() {
 
     let text = fs::read_to_string(&file).unwrap();
     let first = format!(
-        r#"{{"format":1,"server":"shop","method":"tools/call","params":{},"result":{answer}}}"#,
+        r#"{{"format":2,"server":"shop","method":"tools/call","params":{},"result":{answer}}}"#,
         json!({ "name": "history", "arguments": { "order": "7" } })
     );
     assert_eq!(text.lines().next().unwrap(), first);

@@ -145,6 +145,47 @@ fn a_stub_goes_before_the_recording() {
 }
 
 #[test]
+fn a_stub_with_when_takes_its_calls_and_leaves_the_rest_to_the_recording() {
+    let recording = ["7", "8"].map(|order| line("shop", json!({ "order": order }), order));
+    let mock = replaying(&recording.concat()).unwrap();
+    mock.on(Client::history)
+        .when(|call| call.order("8"))
+        .fails("not found");
+    assert_eq!(history(&mock, "7").unwrap(), "7");
+    fails(history(&mock, "8"), ErrorKind::Tool, "not found");
+}
+
+#[test]
+fn an_ignored_argument_is_left_out_of_one_tools_match() {
+    let at = |limit: u8, text| line("shop", json!({ "order": "7", "limit": limit }), text);
+    let mock = replaying(&[at(1, "a"), at(2, "b"), at(3, "c")].concat()).unwrap();
+    let limited = |limit: u8| {
+        mock.client()
+            .history()
+            .order("7")
+            .limit(limit)
+            .call()
+            .blocking()
+    };
+    assert_eq!(limited(2).unwrap().text(), "b");
+    fails(limited(9), ErrorKind::Protocol, "differ in `limit`");
+    mock.on(Client::history).ignoring("limit");
+    assert_eq!(limited(9).unwrap().text(), "a");
+    assert_eq!(history(&mock, "7").unwrap(), "c");
+    fails(
+        history(&mock, "8"),
+        ErrorKind::Protocol,
+        "differ in `order`",
+    );
+}
+
+#[test]
+#[should_panic(expected = r#"has no argument "limt""#)]
+fn ignoring_an_argument_that_there_is_not_panics() {
+    replaying("").unwrap().on(Client::history).ignoring("limt");
+}
+
+#[test]
 fn only_its_own_server_is_replayed() {
     let of = |server| line(server, json!({ "order": "7" }), server);
     let answer = |recording: String| history(&replaying(&recording)?, "7");

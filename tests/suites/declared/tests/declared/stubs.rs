@@ -7,7 +7,7 @@ use mcp_bindgen::mock::Mock;
 use mcp_bindgen::{Call, ErrorKind, Reply};
 
 use crate::fails;
-use crate::shop::Client;
+use crate::shop::{Client, Prompts, Resources};
 
 const NEVER: Duration = Duration::MAX;
 
@@ -45,6 +45,65 @@ fn limited_stubs_take_turns_before_the_unlimited_one() {
     mock.on(Client::history).times(1).returns(text("b"));
     let answers = (0..5).map(|_| history(&mock).blocking().unwrap().text());
     assert_eq!(String::from_iter(answers), "aabzz");
+}
+
+#[test]
+fn a_call_goes_to_the_first_stub_whose_when_it_fits() {
+    let mock = Mock::<Client>::new();
+    let stub = || mock.on(Client::history);
+    let answer = |order: &str, limit: u8| {
+        let call = mock.client().history().order(order).limit(limit).call();
+        call.blocking().map(|reply| reply.text())
+    };
+    stub().when(|it| it.order("7").limit(1)).returns(text("-"));
+    fails(answer("7", 2), ErrorKind::Protocol, "`when` does not fit");
+    stub().returns(text("z"));
+    stub().when(|it| it.limit(1)).returns(text("b"));
+    stub().when(|it| it.limit(1).order("7")).returns(text("a"));
+    stub().when(|it| it.order("8")).times(1).returns(text("c"));
+    let calls = [("7", 1), ("9", 1), ("8", 1), ("8", 1), ("7", 2)];
+    let answers = calls.map(|(order, limit)| answer(order, limit).unwrap());
+    assert_eq!(answers.concat(), "abcbz");
+}
+
+#[test]
+fn prompts_and_resources_are_stubbed_as_tools_are() {
+    let mock = Mock::<Client>::new();
+    let dunning = || mock.on_prompt(Prompts::dunning);
+    dunning().answers(|it| Ok(format!("Pay {}", it["orderId"])));
+    dunning().when(|it| it.order_id("0")).fails("no such order");
+    let prompt = |id| {
+        Prompts::new(mock.client())
+            .dunning()
+            .order_id(id)
+            .call()
+            .blocking()
+    };
+    assert_eq!(prompt("7").unwrap().text(), r#"Pay "7""#);
+    fails(prompt("0"), ErrorKind::Protocol, "no such order");
+
+    let invoice = || mock.on_resource(Resources::invoice);
+    invoice().answers(|it| Ok(it["uri"].as_str().unwrap().to_owned()));
+    invoice().when(|it| it.id("a b")).returns("spaced".into());
+    invoice()
+        .when(|it| it.format("pdf"))
+        .returns("a PDF".into());
+    mock.on_uri("shop://invoices/9").fails("gone");
+    let resources = Resources::new(mock.client());
+    let read = |id, format: Option<&str>| {
+        resources
+            .invoice()
+            .id(id)
+            .maybe_format(format)
+            .call()
+            .blocking()
+    };
+    assert_eq!(read("7", None).unwrap().text(), "shop://invoices/7");
+    assert_eq!(read("a b", Some("csv")).unwrap().text(), "spaced");
+    assert_eq!(read("7", Some("pdf")).unwrap().text(), "a PDF");
+    fails(read("9", None), ErrorKind::Protocol, "gone");
+    let file = resources.file().path("a").call().blocking();
+    fails(file, ErrorKind::Protocol, "no stub");
 }
 
 #[test]
