@@ -28,6 +28,13 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<bool> {
         .prefix(UNFINISHED)
         .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
     if let Ok(old) = fs::metadata(path) {
+        // Root must not take a user's file. Nobody else may give one away, so a refusal is no error.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            _ = fchown(file.as_file(), None, Some(old.gid()));
+            _ = fchown(file.as_file(), Some(old.uid()), None);
+        }
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(contents)?;

@@ -1,10 +1,15 @@
+//! `add`, which writes a server's entry to a config file.
+
 use std::path::{Path, PathBuf};
 
 use mcp_bindgen::ConfigFile;
 use mcp_bindgen_bridge::ConfigEntry;
+use mcp_bindgen_manifest::spec::{Scope, ServerSpec, Source, unknown_key};
 use serde_json::{Map, Value, json};
 
 use super::config_file;
+use super::host::Host;
+use super::literal_secrets::Replacements;
 use super::registry_flag::RegistryFlag;
 use crate::error::{Error, Result};
 use crate::options::Options;
@@ -28,6 +33,9 @@ pub(crate) struct Args {
     /// Set this variable for a command, as KEY=value
     #[arg(long, value_name = "PAIR")]
     env: Vec<String>,
+    /// Give the entry another key of a declaration, as KEY=VALUE. The value is JSON or text
+    #[arg(long, value_name = "PAIR")]
+    set: Vec<String>,
     /// The URL speaks the older HTTP+SSE
     #[arg(long)]
     sse: bool,
@@ -38,6 +46,11 @@ pub(crate) struct Args {
 pub(super) async fn run(args: Args, context: &CommandContext) -> Result<Status> {
     let (options, terminal) = (&context.options, context.options.terminal);
     let path = file_to_change(context)?;
+    let host = config_file::host(&path);
+    let mut secrets = Replacements::new(
+        args.name.rsplit('/').next().unwrap_or_default(),
+        host.variable_starts(),
+    );
     let words = [&args.source[..], &args.command].concat();
     let is_bare = args.command.is_empty();
     let (name, mut entry) = match &words[..] {
@@ -48,7 +61,7 @@ pub(super) async fn run(args: Args, context: &CommandContext) -> Result<Status> 
                 .next()
                 .unwrap_or_default()
                 .replace('.', "-");
-            (name, published(&args.name, &args, &path, options).await?)
+            (name, published(&args.name, &args, host, options).await?)
         }
         _ if is_url(&args.name) => {
             return Err(Error::new("give the server a name first: `add NAME URL`"));
@@ -60,7 +73,7 @@ pub(super) async fn run(args: Args, context: &CommandContext) -> Result<Status> 
         }
         [url] if is_url(url) => (
             args.name.clone(),
-            json!({ "type": if args.sse { "sse" } else { "http" }, "url": url }),
+            json!({ "type": if args.sse { "sse" } else { "http" }, "url": secrets.url(url) }),
         ),
         [first, ..] if first.contains("://") => {
             return Err(Error::new(
@@ -69,15 +82,21 @@ pub(super) async fn run(args: Args, context: &CommandContext) -> Result<Status> 
         }
         [listed] if is_bare && is_registry_name(listed) => (
             args.name.clone(),
-            published(listed, &args, &path, options).await?,
+            published(listed, &args, host, options).await?,
         ),
-        [line] => (args.name.clone(), command(&split_unless_a_file(line)?)),
-        words => (args.name.clone(), command(words)),
+        [line] => (
+            args.name.clone(),
+            command(&secrets.words(&split_unless_a_file(line)?)),
+        ),
+        words => (args.name.clone(), command(&secrets.words(words))),
     };
     if !name.contains(char::is_alphanumeric) || name.contains(char::is_control) {
         return Err(Error::new(format!("{name:?} cannot be a server's name")));
     }
-    adjust(&mut entry, &args)?;
+    adjust(&mut entry, &args, &mut secrets)?;
+    for pair in &args.set {
+        set_key(&mut entry, pair, &mut secrets)?;
+    }
 
     let verb = if config_file::insert(&path, &name, &entry)? {
         "Added"
@@ -85,6 +104,11 @@ pub(super) async fn run(args: Args, context: &CommandContext) -> Result<Status> 
         "Unchanged"
     };
     terminal.status(verb, format!("{name} in {}", shown(&path)));
+    for (variable, place) in &secrets.variables {
+        terminal.warn(format!(
+            "set {variable} to the value of {place}. It looks like a secret, so the file names that variable instead"
+        ));
+    }
     let url = entry["url"].as_str().unwrap_or_default();
     if entry["type"] == "http" && url.trim_end_matches('/').ends_with("/sse") {
         terminal.warn(
@@ -135,7 +159,7 @@ fn command(words: &[String]) -> Value {
     json!({ "command": words[0], "args": words[1..] })
 }
 
-async fn published(name: &str, args: &Args, path: &Path, options: &Options) -> Result<Value> {
+async fn published(name: &str, args: &Args, host: Host, options: &Options) -> Result<Value> {
     let listing = args.registry.directory(options)?.server(name).await?;
     let entry = listing.config_entry()?;
     if listing.is_deprecated() {
@@ -145,19 +169,7 @@ async fn published(name: &str, args: &Args, path: &Path, options: &Options) -> R
     let rest = entry.variables().fold(text, |text, (name, _)| {
         text.replace(&format!("${{{name}}}"), "")
     });
-    // These hosts' own ways to name a variable have no escape.
-    let file = normalised(path).to_string_lossy().into_owned();
-    let hosts = [
-        ("gemini", "$"),
-        (".qwen", "$"),
-        ("mcporter", "$env:"),
-        ("opencode", "{env:"),
-        ("opencode", "{file:"),
-    ];
-    if let Some((_, start)) = hosts
-        .iter()
-        .find(|(host, start)| file.contains(host) && rest.contains(start))
-    {
+    if let Some(start) = host.variable_starts().iter().find(|it| rest.contains(*it)) {
         return Err(Error::new(format!(
             "{name} has a `{start}` in its entry, which could read a variable in this kind of file"
         )));
@@ -190,7 +202,7 @@ fn explain(entry: &ConfigEntry, terminal: Terminal) {
     }
 }
 
-fn adjust(entry: &mut Value, args: &Args) -> Result<()> {
+fn adjust(entry: &mut Value, args: &Args, secrets: &mut Replacements) -> Result<()> {
     let is_remote = entry.get("url").is_some();
     if is_remote && !args.env.is_empty() {
         return Err(Error::new(
@@ -210,9 +222,49 @@ fn adjust(entry: &mut Value, args: &Args) -> Result<()> {
         let (name, value) = pair?;
         let mut pairs: Map<_, _> = entry[section].as_object().cloned().unwrap_or_default();
         pairs.retain(|known, _| !(is_remote && known.eq_ignore_ascii_case(name)));
-        pairs.insert(name.to_owned(), value.into());
+        pairs.insert(name.to_owned(), secrets.value(name, value).into());
         entry[section] = pairs.into();
     }
+    Ok(())
+}
+
+/// The value is read as a declaration's is, so a mistake is refused before it is written.
+fn set_key(entry: &mut Value, pair: &str, secrets: &mut Replacements) -> Result<()> {
+    let pair = pair.split_once('=');
+    let (name, text) = pair.ok_or_else(|| Error::new("write a key as KEY=VALUE"))?;
+    let scope = entry.get("url").map_or(Scope::Stdio, |_| Scope::Http);
+    // `--sse` chooses the transport, and an entry has no manifest to verify.
+    let is_ours = |name: &str| !["transport", "verify"].contains(&name);
+    let keys = ServerSpec::KEYS.iter();
+    let keys = keys.filter(|key| [scope, Scope::Any].contains(&key.scope) && is_ours(key.name));
+    let Some(key) = keys.clone().find(|key| key.name == name) else {
+        return Err(Error::new(
+            match ServerSpec::KEYS.iter().any(|key| key.name == name) {
+                true => format!("--set cannot give `{name}` to this server"),
+                false => unknown_key(name, &Vec::from_iter(keys.map(|key| key.name))),
+            },
+        ));
+    };
+    if entry.get(name).is_some() {
+        return Err(Error::new(format!("`{name}` is given twice")));
+    }
+    let read = |value: Value| {
+        let outcome = key.read(
+            &mut ServerSpec::default(),
+            name,
+            &value,
+            &Source::declaration(),
+        );
+        outcome
+            .map(|()| value)
+            .map_err(|faults| Error::new(&faults[0]))
+    };
+    entry[name] = match serde_json::from_str(text).map(read) {
+        Ok(Err(error)) => read(text.into()).or(Err(error))?,
+        Ok(Ok(value)) => value,
+        Err(_) => read(text.into())?,
+    };
+    secrets.json(name, &mut entry[name]);
     Ok(())
 }
 

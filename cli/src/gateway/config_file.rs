@@ -3,155 +3,122 @@
 use std::fs;
 use std::path::Path;
 
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use mcp_bindgen::{ConfigFile, ConfiguredServer};
 use mcp_bindgen_manifest::write_atomically;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::host::Host;
+use super::json_text::JsonText;
 use crate::error::{Error, Result};
 use crate::sync::lock;
 use crate::terminal::shown;
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
-
-/// The order in which people write an entry's keys.
-const KEY_ORDER: [&str; 6] = ["type", "url", "headers", "command", "args", "env"];
-
-/// Where hosts keep their servers, beside `mcp`.
-const WRAPPERS: [&str; 5] = [
-    "mcpServers",
-    "servers",
-    "mcp_servers",
-    "context_servers",
-    "amp.mcpServers",
-];
+/// The file's host. One that cannot be read is reported when it is edited.
+pub(super) fn host(path: &Path) -> Host {
+    let text = mcp_bindgen_manifest::read_text(path).unwrap_or_default();
+    let root = JsonText::parse(&text).map(|it| it.value);
+    Host::of(path, &root.unwrap_or_default())
+}
 
 /// Returns whether the file changed: it does not if it has this very entry already.
-pub(super) fn insert(path: &Path, name: &str, entry: &Value) -> Result<bool> {
-    edit(path, |root, known| {
-        let servers = match sections(root, known).into_iter().next() {
-            Some(servers) => Some(servers),
-            None => root.object_value_or_create(usual_wrapper(path)),
+pub(super) fn insert(path: &Path, name: &str, usual: &Value) -> Result<bool> {
+    edit(path, |text, known| {
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let with_root = match parse(text)?.value {
+            Value::Null if text.trim().is_empty() => format!("{{}}{newline}"),
+            Value::Null => format!("{}{newline}{{}}{newline}", text.trim_end()),
+            _ => text.to_owned(),
         };
-        let servers = servers.ok_or("its servers are not in an object")?;
-        let old = servers.get(name);
-        let old_entry = old.as_ref().and_then(|old| old.value()?.to_serde_value());
-        if old_entry.as_ref() == Some(entry) {
-            return Ok(false);
-        } else if old.is_some() || known.iter().any(|server| server.name() == name) {
+        let file = parse(&with_root)?;
+        let host = Host::of(path, &file.value);
+        let entry = host.entry(usual)?;
+        let used = sections(&file, known).into_iter().next();
+        // These hosts read one section, whatever else the file holds.
+        let used = used.filter(|it| match host {
+            Host::Gemini => false,
+            Host::OpenCode => it.first() == Some(&"mcp"),
+            _ => true,
+        });
+        let keys = [used.as_deref().unwrap_or(host.section()), &[name]].concat();
+        let at = |depth: usize| (keys[..depth].iter()).try_fold(&file.value, |it, key| it.get(key));
+        if at(keys.len()) == Some(&entry) {
+            return Ok(None);
+        } else if at(keys.len()).is_some() || known.iter().any(|server| server.name() == name) {
             return Err(format!(
                 "it already has a server named {name:?}; choose another name, or remove that entry"
             ));
         }
-        servers.append(name, input(entry));
-        Ok(true)
+        let depth = (1..keys.len()).rfind(|&it| at(it).is_some()).unwrap_or(0);
+        let object = file.object(&keys[..depth]);
+        let object = object.ok_or("its servers are not in an object")?;
+        let nested = (keys[depth + 1..].iter()).rfold(entry, |inner, key| json!({ *key: inner }));
+        Ok(Some(file.with_member(object, keys[depth], &nested)))
     })
 }
 
 /// Returns whether the file had a server of this name.
 pub(super) fn remove(path: &Path, name: &str) -> Result<bool> {
-    edit(path, |root, known| {
+    edit(path, |text, known| {
         if !known.iter().any(|server| server.name() == name) {
-            return Ok(false);
+            return Ok(None);
         }
-        let mut is_removed = false;
-        for servers in sections(root, known) {
-            while let Some(entry) = servers.get(name) {
-                entry.remove();
-                is_removed = true;
-            }
-        }
-        match is_removed {
-            true => Ok(true),
-            false => Err(format!(
-                "only its host can remove {name:?} from where it stands"
-            )),
-        }
+        let without_one = |text: &str| {
+            let file = JsonText::parse(text).ok()?;
+            let mut sections = sections(&file, known).into_iter();
+            sections.find_map(|keys| file.without_member(file.object(&keys)?, name))
+        };
+        let last = std::iter::successors(without_one(text), |text| without_one(text)).last();
+        let cause = || format!("only its host can remove {name:?} from where it stands");
+        last.map(Some).ok_or_else(cause)
     })
 }
 
-/// Reads, changes and writes the file under a lock. `change` says whether it changed anything.
+/// Reads, changes and writes the file under a lock. `change` gives the new text, if there is one.
 fn edit(
     path: &Path,
-    change: impl FnOnce(&CstObject, &[ConfiguredServer]) -> Result<bool, String>,
+    change: impl FnOnce(&str, &[ConfiguredServer]) -> Result<Option<String>, String>,
 ) -> Result<bool> {
     let fault = |cause: &dyn std::fmt::Display| Error::new(format!("{}: {cause}", shown(path)));
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    if ["toml", "yaml", "yml"]
-        .iter()
-        .any(|other| extension == *other)
-    {
+    if ["toml", "yaml", "yml"].iter().any(|it| extension == *it) {
         return Err(fault(&"the command writes only JSON files"));
     }
     let _lock = lock(path)?;
-    let (known, text) = if path.exists() {
-        let known = ConfigFile::read(path)?.servers().to_vec();
-        let text = fs::read_to_string(path);
-        (
-            known,
-            text.map_err(|error| fault(&format!("{error}; save it as UTF-8")))?,
-        )
-    } else {
-        Default::default()
-    };
-    let json = text.trim_start_matches(BYTE_ORDER_MARK);
-    let root = CstRootNode::parse(json, &ParseOptions::default()).map_err(|error| fault(&error))?;
-    if !change(&root.object_value_or_set(), &known).map_err(|cause| fault(&cause))? {
-        return Ok(false);
+    let (mut known, mut text) = (Vec::new(), String::new());
+    if path.exists() {
+        known = ConfigFile::read(path)?.servers().to_vec();
+        // Not decoded as other files are, since it must be written back as it was.
+        text = fs::read_to_string(path).map_err(|it| fault(&format!("{it}; save it as UTF-8")))?;
     }
-    let changed = format!("{}{root}", &text[..text.len() - json.len()]);
+    let json = text.trim_start_matches('\u{feff}');
+    let Some(changed) = change(json, &known).map_err(|cause| fault(&cause))? else {
+        return Ok(false);
+    };
+    let changed = format!("{}{changed}", &text[..text.len() - json.len()]);
     write_atomically(path, changed.as_bytes()).map_err(|error| fault(&error))
 }
 
-/// The objects in which the file keeps its servers.
-fn sections(root: &CstObject, known: &[ConfiguredServer]) -> Vec<CstObject> {
-    // In a file with no wrapper, a server may itself have one of these names.
-    let is_server = |object: &CstObject| {
-        ["command", "url"]
-            .iter()
-            .any(|key| object.get(key).is_some() && object.object_value(key).is_none())
+fn parse(text: &str) -> Result<JsonText<'_>, String> {
+    JsonText::parse(text).map_err(|error| error.to_string())
+}
+
+/// The keys that lead to each object in which the file keeps servers.
+fn sections(file: &JsonText<'_>, known: &[ConfiguredServer]) -> Vec<Vec<&'static str>> {
+    let object = |pointer: &str| file.value.pointer(pointer)?.as_object();
+    // In a file with no wrapper, a server may itself have a wrapper's name.
+    let is_wrapper = |pointer: &&str| {
+        let is_address = |key| file.value.pointer(&format!("{pointer}/{key}"));
+        let mut addresses = ["command", "url"].into_iter().filter_map(is_address);
+        object(pointer).is_some() && addresses.all(Value::is_object)
     };
-    let under_mcp = root
-        .object_value("mcp")
-        .map(|mcp| mcp.object_value("servers").unwrap_or(mcp));
-    let wrappers = WRAPPERS
-        .into_iter()
-        .filter_map(|key| root.object_value(key));
-    let wrappers = wrappers
-        .chain(under_mcp)
-        .filter(|object| !is_server(object));
-    let mut sections: Vec<_> = wrappers.collect();
-    if sections.is_empty() && known.iter().any(|it| root.get(it.name()).is_some()) {
-        sections.push(root.clone());
+    // Gemini keeps settings under `mcp`, where OpenCode keeps its servers.
+    let has_server = |pointer: &&str| {
+        object(pointer).is_some_and(|it| known.iter().any(|server| it.contains_key(server.name())))
+    };
+    let mut found = Vec::from_iter(ConfigFile::SECTIONS.iter().copied().filter(is_wrapper));
+    if found.is_empty() {
+        found.extend(["/mcp", ""].into_iter().find(has_server));
     }
-    sections
-}
-
-/// Where the file's host would look for servers.
-fn usual_wrapper(path: &Path) -> &'static str {
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-    match folder.to_str() {
-        Some(".vscode") => "servers",
-        Some(".zed" | "zed") => "context_servers",
-        _ => "mcpServers",
-    }
-}
-
-fn input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(flag) => CstInputValue::Bool(*flag),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(object) => {
-            let mut members: Vec<_> = object
-                .iter()
-                .map(|(key, value)| (key.clone(), input(value)))
-                .collect();
-            members.sort_by_key(|(key, _)| KEY_ORDER.iter().position(|known| known == key));
-            CstInputValue::Object(members)
-        }
-    }
+    let keys = |pointer: &'static str| pointer.split('/').skip(1).collect();
+    found.into_iter().map(keys).collect()
 }

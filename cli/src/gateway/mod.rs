@@ -5,6 +5,9 @@ mod clients;
 mod config_file;
 mod embeddings;
 mod flags;
+mod host;
+mod json_text;
+mod literal_secrets;
 mod probe;
 mod registry_flag;
 mod remove;
@@ -47,7 +50,7 @@ Exit status: 0 an MCP server, or one that wants a login; 1 anything else.")]
     #[command(after_help = "\
 Examples:
   cargo mcp-bindgen add docs https://mcp.example.com/mcp --header 'Authorization: Bearer ${DOCS_TOKEN}'
-  cargo mcp-bindgen add time -- uvx mcp-server-time
+  cargo mcp-bindgen add time --set timeout=30s -- uvx mcp-server-time
   cargo mcp-bindgen add weather com.example/weather")]
     Add(add::Args),
     /// Remove a server from .mcp.json

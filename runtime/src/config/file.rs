@@ -34,6 +34,10 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
+    /// Where hosts keep their servers, as JSON pointers. It is for the command, which edits files.
+    #[doc(hidden)]
+    pub const SECTIONS: &[&str] = sections::SECTIONS;
+
     /// Reads a file: as TOML if its name ends in `.toml`, else as JSON with comments.
     ///
     /// # Errors

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::spellings::{has_address, looks_like_server};
 
 /// As JSON pointers. A file may have several.
-const SECTIONS: &[&str] = &[
+pub(super) const SECTIONS: &[&str] = &[
     "/mcpServers",
     "/servers",
     "/mcp_servers",

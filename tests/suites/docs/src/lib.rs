@@ -18,6 +18,7 @@ macro_rules! pages {
 mod readme {}
 
 pages! {
+    add "reference/add.md",
     agents "bridge/agents.md",
     architecture "architecture.md",
     auth "reference/auth.md",

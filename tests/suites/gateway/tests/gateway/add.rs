@@ -124,6 +124,163 @@ fn the_rest_of_the_file_keeps_every_byte() {
 }
 
 #[test]
+fn only_the_entry_changes_and_remove_undoes_it() {
+    let cases = [
+        (
+            r#"{"a":[1,2],"mcpServers":{"old":{"command":"x"}},"z":{}}"#,
+            r#"{"a":[1,2],"mcpServers":{"old":{"command":"x"},"new":{"command":"run","args":[]}},"z":{}}"#,
+        ),
+        (
+            r#"{"a":1,"mcpServers":{}}"#,
+            r#"{"a":1,"mcpServers":{"new":{"command":"run","args":[]}}}"#,
+        ),
+        (
+            "{\n  \"servers\": { \"old\": { \"command\": \"x\" } }\n}\n",
+            "{\n  \"servers\": { \"old\": { \"command\": \"x\" },\"new\":{\"command\":\"run\",\"args\":[]} }\n}\n",
+        ),
+        (
+            "{\r\n\t\"servers\": {\r\n\r\n\t\t\"old\": {} // a, b\r\n\t}\r\n}",
+            "{\r\n\t\"servers\": {\r\n\r\n\t\t\"old\": {}, // a, b\r\n\t\t\"new\": {\r\n\t\t\t\"command\": \"run\",\r\n\t\t\t\"args\": []\r\n\t\t}\r\n\t}\r\n}",
+        ),
+        (
+            r#"{"customizations":{"vscode":{"mcp":{"servers":{"old":{},}}}}}"#,
+            r#"{"customizations":{"vscode":{"mcp":{"servers":{"old":{},"new":{"command":"run","args":[]},}}}}}"#,
+        ),
+    ];
+    let project = Project::new([]);
+    for (before, after) in cases {
+        fs::write(project.path(), before).unwrap();
+        project.add(&["new", "run"]).succeeded();
+        assert_eq!(fs::read_to_string(project.path()).unwrap(), after);
+        run(project.0.path(), &["remove", "new"]).succeeded();
+        assert_eq!(fs::read_to_string(project.path()).unwrap(), before);
+    }
+}
+
+#[test]
+fn a_literal_secret_becomes_a_variable() {
+    const SECRET: &str = "hunter2";
+    const RANDOM: &str = "9f8a7b6c5d4e3f2a1b0c";
+    let cases = [
+        (
+            format!(
+                "docs|https://mcp.example/s/{RANDOM}/mcp?api_key={SECRET}&team=blue|--header|Authorization: Bearer {SECRET}|--header|X-Team: platform|--header|X-Odd: {RANDOM}"
+            ),
+            json!({ "type": "http", "url": "https://mcp.example/s/${DOCS_KEY}/mcp?api_key=${DOCS_API_KEY}&team=blue",
+                "headers": { "Authorization": "Bearer ${DOCS_TOKEN}", "X-Team": "platform", "X-Odd": "${DOCS_ODD}" } }),
+        ),
+        (
+            format!(
+                "git|run|--env|GIT_TOKEN={SECRET}|--env|DB=postgres://ann:{SECRET}@db/x|--env|MAX_TOKENS=4096|--env|KEY_FILE=a.pem|--env|PASSWORD=${{P}}"
+            ),
+            json!({ "command": "run", "args": [], "env": { "GIT_TOKEN": "${GIT_TOKEN}", "DB": "postgres://ann:${GIT_PASSWORD}@db/x",
+                "MAX_TOKENS": "4096", "KEY_FILE": "a.pem", "PASSWORD": "${P}" } }),
+        ),
+        (
+            format!(
+                "x|--|run|--token|{SECRET}|--apiKey={SECRET}|-e|TOKEN={SECRET}|--header=Cookie: {SECRET}|ghp_{RANDOM}|image@sha256:{RANDOM}|--auth|oauth"
+            ),
+            json!({ "command": "run", "args": ["--token", "${X_TOKEN}", "--apiKey=${X_APIKEY}", "-e", "TOKEN=${X_TOKEN_3}",
+                "--header=Cookie: ${X_COOKIE}", "${X_TOKEN_5}", format!("image@sha256:{RANDOM}"), "--auth", "oauth"] }),
+        ),
+        (
+            format!(
+                r#"id|https://mcp.example/|--set|oauth={{"client_id": "{RANDOM}", "client_secret": "{SECRET}"}}"#
+            ),
+            json!({ "type": "http", "url": "https://mcp.example/", "oauth": { "client_id": RANDOM, "client_secret": "${ID_CLIENT_SECRET}" } }),
+        ),
+    ];
+    let project = Project::new([]);
+    for (line, entry) in cases {
+        let arguments = Vec::from_iter(line.split('|'));
+        let said = project.add(&arguments).succeeded().stderr;
+        assert_eq!(project.entry(arguments[0]), entry);
+        assert_has(&said, &format!("set {}_", arguments[0].to_uppercase()));
+        assert!(!said.contains(SECRET) && !said.contains(RANDOM), "{said}");
+    }
+}
+
+#[test]
+fn an_entry_has_the_shape_and_the_place_that_its_host_reads() {
+    let url = "https://mcp.example/mcp";
+    let cases = [
+        (
+            "opencode.json",
+            "",
+            json!({ "mcp": {
+                "a": { "type": "local", "command": ["run", "it"], "environment": { "K": "{env:K}" } },
+                "b": { "type": "remote", "url": url, "headers": { "X-Key": "{env:B_KEY}" } },
+            } }),
+        ),
+        (
+            ".gemini/settings.json",
+            r#"{ "mcp": { "allowed": ["a", "b"] } }"#,
+            json!({ "mcp": { "allowed": ["a", "b"] }, "mcpServers": {
+                "a": { "command": "run", "args": ["it"], "env": { "K": "${K}" } },
+                "b": { "httpUrl": url, "headers": { "X-Key": "${B_KEY}" } },
+            } }),
+        ),
+        (
+            ".vscode/settings.json",
+            "// none yet",
+            json!({ "mcp": { "servers": {
+                "a": { "command": "run", "args": ["it"], "env": { "K": "${env:K}" } },
+                "b": { "type": "http", "url": url, "headers": { "X-Key": "${env:B_KEY}" } },
+            } } }),
+        ),
+    ];
+    let project = Project::new([]);
+    for (file, before, after) in cases {
+        let path = project.0.path().join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, before).unwrap();
+        let add = |words: &[&str]| project.add(&[&["--config", file], words].concat());
+        add(&["a", "--env", "K=${K}", "run", "it"]).succeeded();
+        add(&["b", url, "--header", "X-Key: hunter2"]).succeeded();
+        let text = fs::read_to_string(&path).unwrap();
+        let json = serde_json::from_str::<Value>(text.trim_start_matches("// none yet"));
+        assert_eq!(json.unwrap(), after);
+        let variables = Server::from_config(&path, "b").variables().unwrap();
+        assert!(variables.contains_key("B_KEY"), "{file}: {variables:?}");
+        run(project.0.path(), &["remove", "a", "--config", file]).succeeded();
+    }
+    let add = |words: &[&str]| project.add(&[&["--config", "opencode.json", "c"], words].concat());
+    add(&["run", "${A:-b}"]).refused("OpenCode has no variable");
+    add(&["run", "--set", "retries=1"]).refused("put that key in the declaration");
+}
+
+#[test]
+fn any_key_of_an_entry_can_be_set_and_is_checked() {
+    let project = Project::new([]);
+    let add = |pair| project.add(&["a", "run", "--set", "max_in_flight=1", "--set", pair]);
+    add("timout=5s").refused("did you mean `timeout`?");
+    add("timeout=5").refused("`timeout`");
+    add("bearer=x").refused("cannot give `bearer`");
+    add("max_in_flight=2").refused("twice");
+    add("timeout=5s").succeeded();
+    assert_eq!(
+        project.entry("a"),
+        json!({ "command": "run", "args": [], "max_in_flight": 1, "timeout": "5s" })
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn the_file_keeps_its_owner_and_its_mode() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+
+    let project = Project::new([]);
+    fs::write(project.path(), "{}").unwrap();
+    fs::set_permissions(project.path(), fs::Permissions::from_mode(0o640)).unwrap();
+    // Only root can give the file away. For anyone else, this checks the mode.
+    _ = chown(project.path(), Some(4321), Some(4321));
+    let stat = || fs::metadata(project.path()).map(|it| (it.uid(), it.gid(), it.mode()));
+    let before = stat().unwrap();
+    project.add(&["a", "run"]).succeeded();
+    assert_eq!(stat().unwrap(), before);
+}
+
+#[test]
 fn what_cannot_be_added_leaves_the_file_alone() {
     let project = Project::new([published("com.example/empty", "Nothing to run")]);
     fs::write(project.path(), "").unwrap();
