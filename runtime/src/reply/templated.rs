@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::embedded::whole_value;
 use super::lenient;
 use super::result::Reply;
-use super::tokens::unboxed;
+use super::tokens::{lone_member, unboxed};
 
 /// The JSON that `reading` makes of the reply, or the message of a `Decode` error.
 pub fn read(reply: &Reply, reading: &Reading) -> Result<String, String> {
@@ -32,7 +32,14 @@ pub fn read(reply: &Reply, reading: &Reading) -> Result<String, String> {
             return Err("the result has no text for its template, but has other content".into());
         }
     }
-    reading.read(&text).map_err(|misfit| {
+    // Before the protocol had structured content, a server sent its box as the text.
+    let in_box = || {
+        let (key, json) = lone_member(text.trim())?;
+        let inner = serde_json::from_str(json).unwrap_or_else(|_| json.to_owned());
+        matches!(&*key, "result" | "content").then(|| reading.read(&inner).ok())?
+    };
+    let json = reading.read(&text).or_else(|misfit| in_box().ok_or(misfit));
+    json.map_err(|misfit| {
         let misfit = misfit.masked(|line| {
             let mut line = line.to_owned();
             if let Some(call) = &reply.origin {

@@ -109,6 +109,20 @@ async fn records_become_a_list_even_from_a_box() {
 }
 
 #[tokio::test]
+async fn a_box_that_comes_as_the_text_is_opened() {
+    let texts = [
+        r#"{"result": ["a"]}"#,
+        r#"{"result": "['a']"}"#,
+        r#"{"error": ""}"#,
+    ];
+    let server = answering("range", texts.map(Act::text));
+    let range = || client(&server).range().call();
+    assert_eq!(range().await.unwrap(), ["a"]);
+    assert_eq!(range().await.unwrap(), ["a"]);
+    fails(range().await, ErrorKind::Decode, "expected a list");
+}
+
+#[tokio::test]
 async fn a_record_decodes_into_a_type_of_the_user_s() {
     let texts = ["Score: 9", "Score: 9", "Score: 300"];
     let server = answering("score", texts.map(|it| boxed("result", it)));
