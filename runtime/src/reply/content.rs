@@ -8,7 +8,8 @@ use crate::{Error, ErrorKind};
 
 /// One block of a tool's result.
 ///
-/// It displays as its text, or else as a line such as `[image image/png]`.
+/// It displays as its text, or else as a line such as `[image image/png]`. An unknown block with no
+/// binary data displays as its JSON.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Content {
@@ -65,7 +66,7 @@ impl Content {
         }
         let has = |key: &str| block[key].is_string();
         match block["type"].as_str() {
-            Some("text") if has("text") => Self::Text(text(&mut block, "text")),
+            Some("text") | None if has("text") => Self::Text(text(&mut block, "text")),
             Some("image") if has("data") => Self::Image {
                 data: text(&mut block, "data"),
                 mime_type: media_type(&mut block).unwrap_or_default(),
@@ -144,6 +145,7 @@ impl fmt::Display for Content {
             Self::Audio { mime_type, .. } => ("audio", Some(mime_type), None),
             Self::Link { uri, mime_type, .. } => ("resource_link", mime_type.as_ref(), Some(uri)),
             Self::Resource { uri, mime_type, .. } => ("resource", mime_type.as_ref(), Some(uri)),
+            Self::Other(block) if !block["data"].is_string() => return write!(f, "{block}"),
             Self::Other(block) => (block["type"].as_str().unwrap_or("unknown"), None, None),
         };
         write!(f, "[{kind}")?;

@@ -12,15 +12,7 @@ struct Blocks<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Text,
-}
-
-#[derive(Deserialize)]
 struct TextBlock {
-    #[serde(rename = "type")]
-    _kind: Kind,
     text: String,
 }
 

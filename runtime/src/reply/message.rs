@@ -23,7 +23,7 @@ pub(crate) struct Head {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", expecting = "an object")]
 pub(crate) struct RawHead<'a> {
     #[serde(borrow)]
     result_type: Option<&'a RawValue>,
@@ -45,13 +45,15 @@ impl RawHead<'_> {
     /// `message` is the text that this was parsed from, and `result` a slice of it.
     pub(crate) fn locate(&self, message: &str, result: Option<&str>) -> Head {
         let result_type = self.result_type.map(|raw| raw.get().trim_matches('"'));
+        // Some servers send the flag as a string or a number.
+        let flag = self.is_error.map(|raw| raw.get().trim_matches('"'));
         let is_empty =
             |list: &str| (list.strip_prefix('[')).is_some_and(|it| it.trim_start() == "]");
         Head {
             result_type: result_type
                 .filter(|&name| name != "complete")
                 .map(str::to_owned),
-            is_error: self.is_error.is_some_and(|raw| raw.get() == "true"),
+            is_error: flag.is_some_and(|it| it.eq_ignore_ascii_case("true") || it == "1"),
             has_content: self.content.is_some_and(|raw| !is_empty(raw.get())),
             has_snake_case: (self
                 .snake_error

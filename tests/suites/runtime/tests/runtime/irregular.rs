@@ -73,6 +73,30 @@ async fn a_failure_is_one_however_it_is_flagged() {
 }
 
 #[tokio::test]
+async fn an_odd_flag_block_or_result_is_not_passed_over() {
+    let content = json!([{"text": "full"}, {"type": "json", "json": [1]}]);
+    let odd = [json!("True"), json!(1), json!("false")];
+    let odd = odd.map(|flag| json!({"content": content, "isError": flag}).to_string());
+    let acts = odd.into_iter().chain([r#""full""#.into()]).map(Act::Raw);
+    let rig = STDIO[0].start(spec().on("echo", acts));
+    let connection = rig.connection();
+    let call = || connection.call("echo", ());
+    for _ in 0..2 {
+        let error = call().await.unwrap_err();
+        assert_eq!((error.kind(), error.message()), (ErrorKind::Tool, "full"));
+    }
+    let shown = call().await.unwrap().to_string();
+    assert_eq!(shown, format!("full\n{}", content[1]));
+    assert!(
+        call()
+            .await
+            .unwrap_err()
+            .message()
+            .contains("expected an object")
+    );
+}
+
+#[tokio::test]
 async fn keys_in_snake_case_are_read_and_a_server_s_own_data_keeps_its_spelling() {
     let data = json!({"is_error": true, "content": {"mime_type": "a"}});
     let image = json!({"type": "image", "data": "AA==", "mime_type": "image/png"});
