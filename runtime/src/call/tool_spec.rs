@@ -9,7 +9,7 @@ pub struct ToolSpec {
     hints: [Option<bool>; 4],
     pub(super) has_header_arguments: bool,
     has_wrapped_result: bool,
-    pub(super) has_own_type: bool,
+    pub(crate) has_own_type: bool,
     pub(crate) results: Option<&'static DeclaredResults>,
 }
 

@@ -111,7 +111,7 @@ impl<C: Bindings> Mock<C> {
         Stub::new(
             &self.state,
             Subject::Tool(tool.name().into()),
-            Packing::of(tool),
+            Packing::of(tool, self.connection.server()),
             builder,
         )
     }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mcp_bindgen_manifest::text::Reading;
+use mcp_bindgen_manifest::text::{Entry, Reading};
 use serde::{Serialize, ser};
 use serde_json::{Map, Value, json};
 
@@ -16,16 +16,16 @@ use super::server::MockServer;
 use crate::background::lock;
 use crate::call::ToolSpec;
 use crate::protocol::{RpcError, code};
-use crate::{Error, ErrorKind, Reply};
+use crate::{Error, ErrorKind, Reply, Server};
 
 /// How a server sends an output.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Packing {
     Bare,
     /// Under `result`.
     Boxed,
     /// As the text that its template reads.
-    Printed(&'static Reading),
+    Printed(Arc<Reading>),
     /// As the one message of a prompt.
     Message,
     /// As the text of a resource.
@@ -33,8 +33,12 @@ pub(super) enum Packing {
 }
 
 impl Packing {
-    pub(super) fn of(tool: ToolSpec) -> Self {
-        match tool.results.and_then(|it| it.reading(tool.name())) {
+    pub(super) fn of(tool: ToolSpec, server: &Server) -> Self {
+        let declared = tool.results.and_then(|it| it.tools.get(tool.name()));
+        // A config entry's template is read only into a type of the user's own.
+        let configured = server.spec.results.as_ref().filter(|_| tool.has_own_type);
+        let entry = declared.or_else(|| configured?.get(tool.name()));
+        match entry.and_then(Entry::shared_reading) {
             Some(reading) => Self::Printed(reading),
             None if tool.has_wrapped_result() => Self::Boxed,
             None => Self::Bare,
@@ -137,7 +141,7 @@ impl<'a, O, B> Stub<'a, O, B> {
     where
         O: Serialize + 'static,
     {
-        let result = success(&output, self.packing).expect("the stub's output cannot be sent");
+        let result = success(&output, &self.packing).expect("the stub's output cannot be sent");
         self.always(result.into());
     }
 
@@ -176,9 +180,9 @@ impl<'a, O, B> Stub<'a, O, B> {
     where
         O: Serialize + 'static,
     {
-        let (packing, subject) = (self.packing, self.subject.clone());
+        let (packing, subject) = (self.packing.clone(), self.subject.clone());
         self.answer(
-            move |arguments| match answer(arguments).map(|it| success(&it, packing)) {
+            move |arguments| match answer(arguments).map(|it| success(&it, &packing)) {
                 Ok(Ok(result)) => result.into(),
                 Ok(Err(error)) => {
                     let message = format!("the stub's output cannot be sent: {error}");
@@ -208,7 +212,7 @@ impl<'a, O, B> Stub<'a, O, B> {
     }
 }
 
-fn success<O: Serialize + 'static>(output: &O, packing: Packing) -> serde_json::Result<Value> {
+fn success<O: Serialize + 'static>(output: &O, packing: &Packing) -> serde_json::Result<Value> {
     let output = serde_json::to_value(output)?;
     let block = |text: Value| json!({ "type": "text", "text": text });
     let structured = |data: Value| json!({ "content": [block(data.to_string().into())], "structuredContent": data });

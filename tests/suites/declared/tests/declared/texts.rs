@@ -287,3 +287,17 @@ async fn a_stub_takes_the_typed_value_and_prints_it() {
         "cannot hold",
     );
 }
+
+#[tokio::test]
+async fn a_stub_of_a_named_type_prints_through_the_config_entry_s_template() {
+    mcp_bindgen::mcp_server!(
+        "notes",
+        config = "notes.mcp.json",
+        shared = false,
+        tools = ["score" -> crate::texts::Score]
+    );
+    let mock = Mock::<notes::Client>::new();
+    mock.on(notes::Client::score).returns(Score { points: 9 });
+    let (score, reply) = mock.client().score().call().with_reply().await.unwrap();
+    assert_eq!((score.points, &*reply.text()), (9, "9 points"));
+}
