@@ -67,7 +67,7 @@ Examples:
         #[command(flatten)]
         report: ReportArgs,
     },
-    /// Infer result types from recordings, and keep them in the manifests
+    /// Learn result types from recordings, and propose templates for text
     #[command(after_help = "\
 Examples:
   MCP_BINDGEN_RECORD=recordings cargo run    With the feature `record` of mcp-bindgen
@@ -76,6 +76,9 @@ Examples:
         /// The recordings
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
+        /// Also write the proposed `results` and `fails` to this file, as JSON
+        #[arg(long, value_name = "FILE")]
+        proposals: Option<PathBuf>,
     },
     /// Compare two manifest files
     #[command(after_help = "\

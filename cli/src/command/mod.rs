@@ -80,7 +80,9 @@ fn run(verb: Verb, options: Options) -> Result<Status> {
             replay,
             report,
         } => drift::check(&CommandContext::find(options), &names, &replay, &report),
-        Verb::Learn { files } => learn::learn(&CommandContext::find(options), &files),
+        Verb::Learn { files, proposals } => {
+            learn::learn(&CommandContext::find(options), &files, proposals.as_deref())
+        }
         Verb::Diff { old, new, report } => drift::diff(&old, &new, &report, options.terminal),
         Verb::Generate { files } => write_files(files.apply(options), Asking::Always),
         Verb::Ensure {

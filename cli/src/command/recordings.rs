@@ -8,7 +8,7 @@ use mcp_bindgen_manifest::recording::{Reader, Record};
 
 use crate::error::{Error, Result};
 use crate::project::{Entry, Project};
-use crate::terminal::{Terminal, shown};
+use crate::terminal::shown;
 
 /// A recorded tool call.
 pub(super) struct RecordedCall<'a> {
@@ -23,23 +23,24 @@ impl RecordedCall<'_> {
         self.reader.place()
     }
 
-    /// The result, unless the call failed or the tool reported an error.
-    pub(super) fn success(&self) -> Option<Reply> {
+    /// The result, unless the request failed.
+    pub(super) fn reply(&self) -> Option<Reply> {
         let result = self.record.result()?.get().to_owned();
-        Some(mcp_bindgen::__private::dynamic::reply(result)).filter(|reply| !reply.is_error())
+        Some(mcp_bindgen::__private::dynamic::reply(result))
     }
 }
 
 /// Hands each tool call in `files` to `each`, with its server, and keeps none of them.
 ///
-/// It ends at the first bad line. The calls of a server that the project lacks are left out.
+/// It ends at the first bad line. The calls of a server that the project lacks are left out,
+/// which one of the warnings that it returns says.
 pub(super) fn read<'p>(
     files: &[PathBuf],
     project: &'p Project,
-    terminal: Terminal,
     mut each: impl FnMut(&'p Entry, &RecordedCall<'_>) -> Result<()>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     project.expect_servers()?;
+    let mut warnings = Vec::new();
     let (mut calls, mut strangers) = (0_u64, Vec::new());
     for file in files {
         let mut reader = Reader::open(file).map_err(Error::new)?;
@@ -72,10 +73,7 @@ pub(super) fn read<'p>(
                 each(entry, &call)?;
             }
         }
-        reader
-            .warning()
-            .into_iter()
-            .for_each(|it| terminal.warn(it));
+        warnings.extend(reader.warning().map(|it| it.to_string()));
         strangers.extend(unknown.iter().map(|name| {
             let (file, cause) = (shown(file), project.unknown(name));
             Error::new(format!(
@@ -84,8 +82,8 @@ pub(super) fn read<'p>(
         }));
     }
     if calls > 0 {
-        strangers.iter().for_each(|it| terminal.warn(it));
-        return Ok(());
+        warnings.extend(strangers.iter().map(Error::to_string));
+        return Ok(warnings);
     }
     Error::if_any(strangers)?;
     let files = Vec::from_iter(files.iter().map(|file| shown(file))).join(", ");

@@ -58,7 +58,7 @@ pub(super) fn load<'a>(
     terminal: Terminal,
 ) -> Result<Vec<(&'a Entry, Replay)>> {
     let (wanted, mut servers) = (project.select(names)?, BTreeMap::new());
-    recordings::read(files, project, terminal, |entry, call| {
+    let warnings = recordings::read(files, project, |entry, call| {
         if !names.is_empty() && !wanted.iter().any(|it| std::ptr::eq(*it, entry)) {
             return Ok(());
         }
@@ -69,7 +69,7 @@ pub(super) fn load<'a>(
         calls.recorded += 1;
         if call.record.params_masked() {
             calls.masked += 1;
-        } else if call.success().is_some() {
+        } else if call.reply().is_some_and(|reply| !reply.is_error()) {
             let mut sorted = call.record.arguments().clone();
             sorted.sort_all_objects();
             if calls.seen.insert(sorted.to_string()) {
@@ -80,6 +80,7 @@ pub(super) fn load<'a>(
         }
         Ok(())
     })?;
+    warnings.iter().for_each(|warning| terminal.warn(warning));
     match servers.is_empty() {
         true => Err(Error::new(format!(
             "no call of {} is recorded",

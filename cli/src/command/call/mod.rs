@@ -94,7 +94,8 @@ pub(super) fn call(context: &CommandContext, args: &CallArgs) -> Result<Status> 
         (None, None) => output::print(&reply, schema, args.json, terminal),
     }
     if args.learn {
-        let learn = |entry: &&_| learn::from_reply(entry, name, &reply, terminal).err();
+        let learn =
+            |entry: &&_| learn::from_reply(entry, name, given.json(), &reply, terminal).err();
         Error::if_any(target.entries.iter().filter_map(learn))?;
     }
     Ok(Status::Fine)

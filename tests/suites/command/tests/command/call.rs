@@ -179,9 +179,8 @@ fn samples_are_merged_hold_no_data_and_survive_sync() {
         "properties": {
             "id": { "type": "number" },
             "draft": { "type": "boolean" },
-            "seen_by": { "type": "object", "additionalProperties": { "type": "integer" } },
+            "seen_by": { "type": "object", "additionalProperties": { "type": "number" } },
         },
-        "required": ["id", "seen_by"],
     } });
     project.run(&["check", "--strict"]).exits(0);
     server.set_tools([tool("t", &[]), tool("new", &[])]);

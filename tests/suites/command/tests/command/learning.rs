@@ -27,7 +27,7 @@ pub(crate) fn returning(name: &str, schema: Value) -> Value {
 }
 
 /// A project with a manifest of these tools, whose server cannot be started.
-fn offline(tools: impl IntoIterator<Item = Value>) -> Project {
+pub(crate) fn offline(tools: impl IntoIterator<Item = Value>) -> Project {
     let project = Project::new(r#"mcp_server!("s", command = "no-such-server");"#);
     let manifest = json!({ "tools": Vec::from_iter(tools) });
     project.write("mcp/s.json", manifest.to_string());
@@ -42,7 +42,7 @@ fn answering(tool: Value, act: Act) -> (TestServer, Project) {
 
 #[test]
 fn json_is_learned_and_then_printed_wherever_a_server_puts_it() {
-    let score = json!({ "type": "object", "properties": { "score": { "type": "integer" } }, "required": ["score"] });
+    let score = json!({ "type": "object", "properties": { "score": { "type": "number" } } });
     let list = json!({ "type": "array", "items": score });
     let (plain, string) = (
         tool("t", &[]),
@@ -90,6 +90,25 @@ fn json_is_learned_and_then_printed_wherever_a_server_puts_it() {
             Act::text(&one.to_string()),
             boxing(score.clone()),
             &one,
+        ),
+        (&plain, Act::text("[{'score': 9}]"), list.clone(), &many),
+        (
+            &returning(
+                "t",
+                json!({ "properties": { "content": { "type": "string" } } }),
+            ),
+            Act::structured(json!({ "content": many.to_string() })),
+            list.clone(),
+            &many,
+        ),
+        (
+            &returning(
+                "t",
+                boxing(json!({ "type": ["string", "array"], "items": { "type": "string" } })),
+            ),
+            in_box(many.to_string().into()),
+            boxing(list.clone()),
+            &many,
         ),
         (&open, Act::structured(one.clone()), score.clone(), &one),
         (
@@ -165,15 +184,20 @@ fn a_recording_gives_types_with_no_server_and_leaves_no_value() {
         "typed",
         json!({ "type": "object", "properties": { "n": {} } }),
     );
-    let project = offline([tool("get", &[]), tool("say", &[]), tool("read", &[]), typed]);
+    let project = offline([
+        tool("find", &[]),
+        tool("say", &[]),
+        tool("read", &[]),
+        typed,
+    ]);
     let call = |tool, result| recorded(tool, json!({ "who": "Ann" }), result);
     let failed =
         json!({ "isError": true, "content": [{ "type": "text", "text": "{\"oops\": 1}" }] });
     let lines = [
-        call("get", text(json!({ "id": 7001, "name": "Ann" }))),
-        call("get", failed),
-        call("get", text(json!({ "id": 7002 }))),
-        call("get", text("Nobody")),
+        call("find", text(json!({ "id": 7001, "name": "Ann" }))),
+        call("find", failed),
+        call("find", text(json!({ "id": 7002 }))),
+        call("find", text("Nobody")),
         call("say", text("Hello")),
         call("read", text("{}")),
         call("read", text("Ann")),
@@ -187,8 +211,8 @@ fn a_recording_gives_types_with_no_server_and_leaves_no_value() {
     project
         .run(&["learn", "s.jsonl"])
         .exits(0)
-        .says("get: learned from 2 samples: { id: integer, name?: string }")
-        .says("get: left out 1 result")
+        .says("find: learned from 2 samples: { id: integer, name?: string }")
+        .says("find: left out 1 result")
         .says("say: nothing learned: it is not JSON")
         .says("read: nothing learned: only 1 of its 3 results are JSON")
         .says("typed: nothing learned: the server gives it a schema")
@@ -197,23 +221,59 @@ fn a_recording_gives_types_with_no_server_and_leaves_no_value() {
     let fields = json!({ "id": { "type": "integer" }, "name": { "type": "string" } });
     assert_eq!(
         project.json("mcp/s.json")["learned"],
-        json!({ "get": { "type": "object", "properties": fields, "required": ["id"] } })
+        json!({ "find": { "type": "object", "properties": fields, "required": ["id"] } })
     );
 
     let before = project.files();
     project
         .run(&["learn", "s.jsonl"])
         .exits(0)
-        .says("get: unchanged by 2 samples");
+        .says("find: unchanged by 2 samples");
     assert_eq!(project.files(), before);
     project.write(
         "more.jsonl",
-        call("get", text(json!({ "id": 0.5 }))) + &call("get", text("null")),
+        call("find", text(json!({ "id": 0.5 }))) + &call("find", text("null")),
     );
     project
         .run(&["learn", "more.jsonl"])
         .exits(0)
-        .says("get: widened by 2 samples: { id: number, name?: string } | null");
+        .says("find: widened by 2 samples: { id: number, name?: string } | null");
+}
+
+#[test]
+fn a_type_from_one_call_accepts_the_next_ordinary_one() {
+    let cases = [
+        (
+            json!({}),
+            r#"{"id": 1, "price": 2, "note": "a"}"#,
+            r#"{"id": 2, "price": 2.5, "note": null}"#,
+        ),
+        (
+            json!({}),
+            r#"[{"name": "a", "size": 1}]"#,
+            r#"[{"name": "b", "children": []}]"#,
+        ),
+        (
+            json!({}),
+            r#"{"rows": [[1, 2]]}"#,
+            r#"{"rows": [["007", null]]}"#,
+        ),
+        (
+            json!({ "sql": "SELECT id FROM teas" }),
+            "[{'id': 1}]",
+            r#"[{"id": "x", "n": 9007199254740993}]"#,
+        ),
+    ];
+    for (arguments, first, next) in cases {
+        let (_server, project) = answering(tool("t", &[]), Act::text(next));
+        project.write("s.jsonl", recorded("t", arguments, text(first)));
+        project
+            .run(&["learn", "s.jsonl"])
+            .exits(0)
+            .says("t: learned from 1 sample");
+        let ran = project.run(&["call", "s", "t"]).never_says("warning");
+        assert_eq!(ran.json(), serde_json::from_str::<Value>(next).unwrap());
+    }
 }
 
 #[test]
@@ -244,10 +304,7 @@ fn a_bad_recording_is_named_and_changes_nothing() {
         .exits(2)
         .says("known servers: s");
     assert_eq!(project.files(), before);
-    project
-        .run(&["learn", "s.jsonl"])
-        .exits(0)
-        .says("[integer]");
+    project.run(&["learn", "s.jsonl"]).exits(0).says("[number]");
 }
 
 #[test]

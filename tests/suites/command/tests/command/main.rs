@@ -12,6 +12,7 @@ mod hosts;
 mod interface;
 mod learning;
 mod project;
+mod proposals;
 mod replay;
 mod shell;
 mod sync;

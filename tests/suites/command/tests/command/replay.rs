@@ -24,10 +24,13 @@ fn results_that_change_under_unchanged_schemas_are_caught() {
     );
     let project = Project::synced(&server, "");
     let asked = [json!({ "z": 1, "a": 2 }), json!({ "a": 2, "z": 1 })];
-    project.write(
-        "s.jsonl",
-        asked.map(|it| recorded("orders", it, text(&old))).concat(),
+    let other = recorded(
+        "orders",
+        asked[0].clone(),
+        text(json!([{ "id": 2, "total": 3 }])),
     );
+    let lines = asked.map(|it| recorded("orders", it, text(&old)));
+    project.write("s.jsonl", lines.concat() + &other);
     project.run(&["learn", "s.jsonl"]).exits(0);
     let before = project.files();
 

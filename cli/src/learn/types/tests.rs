@@ -161,6 +161,30 @@ fn an_integer_that_a_float_would_round_leaves_its_field_untyped() {
 }
 
 #[test]
+fn an_integer_beside_a_fraction_is_never_rounded() {
+    let mut prices = [json!(1), json!(9_007_199_254_740_993_i64), json!(2.5)];
+    for _ in 0..prices.len() {
+        prices.rotate_left(1);
+        let schema = taught(None, &prices.clone().map(|it| json!({ "price": it })));
+        assert_eq!(
+            schema["properties"]["price"].get("type"),
+            None,
+            "{prices:?}"
+        );
+    }
+}
+
+#[test]
+fn rows_with_other_columns_are_maps_and_rows_with_more_are_records() {
+    let rows = |second| taught(None, &[json!([{ "id": 1, "name": "a", "age": 2 }]), second]);
+    let map = json!({ "type": "object", "additionalProperties": {} });
+    assert_eq!(rows(json!([{ "n": 2 }]))["items"], map);
+    assert_eq!(rows(json!([{ "id": 1, "total": 2.5 }]))["items"], map);
+    let more = rows(json!([{ "id": 1, "name": "b", "city": "c" }]));
+    assert_eq!(more["items"]["required"], json!(["id", "name"]));
+}
+
+#[test]
 fn keys_that_never_stop_coming_make_a_map_and_no_endless_record() {
     let word = |n: usize| [n / 676, n / 26 % 26, n % 26].map(|it| char::from(b'g' + it as u8 % 20));
     let samples = (0..2000).map(|n| json!({ "total": 1, String::from_iter(word(n)): "x" }));

@@ -1,9 +1,11 @@
 //! One reply as a value to learn from.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use mcp_bindgen::__private::dynamic;
 use mcp_bindgen::Reply;
 use mcp_bindgen_codegen::wraps_result;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::schema::{self, has_type};
 
@@ -33,6 +35,9 @@ impl Sample {
             dynamic::Sample::Text(mut blocks) if blocks.len() == 1 => (blocks.remove(0), 1),
             dynamic::Sample::Text(blocks) => (format!("[{}]", blocks.join(",")), blocks.len()),
         };
+        if is_quoted_in_prose(reply, &json) {
+            return Err(Unusable::Prose);
+        }
         let mut value = dynamic::decode(&json).map_err(Unusable::Unreadable)?;
         if is_boxed && blocks > 0 && lone_result(&value).is_none() {
             value = json!({ "result": value });
@@ -40,9 +45,23 @@ impl Sample {
         Ok(Self { value, blocks })
     }
 
+    /// A digest that tells it from other samples, unless it is empty and so shows nothing.
+    pub(super) fn digest(&self) -> Option<u64> {
+        let output = lone_result(&self.value).unwrap_or(&self.value);
+        let is_empty = output.as_array().is_some_and(Vec::is_empty)
+            || output.as_object().is_some_and(Map::is_empty);
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        (!is_empty).then(|| hasher.hash_one(output))
+    }
+
     /// True for a string that holds no JSON, alone or under `result`.
     pub(super) fn is_only_text(&self) -> bool {
         lone_result(&self.value).unwrap_or(&self.value).is_string()
+    }
+
+    /// True for a string that holds no JSON, alone under `field`.
+    pub(super) fn is_text_in(&self, field: &str) -> bool {
+        self.value.as_object().is_some_and(|it| it.len() == 1) && self.value[field].is_string()
     }
 
     /// What was learned before, widened just enough to admit this sample too.
@@ -71,6 +90,28 @@ impl Sample {
         }
         schema::admit(&mut schema, &value, 0);
         schema
+    }
+}
+
+/// Whether `json` is a small part of a longer text, as a line of a log or of a message may be.
+fn is_quoted_in_prose(reply: &Reply, json: &str) -> bool {
+    const MOST_LINES_AROUND: usize = 3;
+    let text = reply.text();
+    own_data(reply).is_none()
+        && reply.content().len() <= 1
+        && json.len() * 2 < text.len()
+        && text.lines().count() > json.lines().count() + MOST_LINES_AROUND
+}
+
+/// The structured content, out of its box, unless it only repeats the text.
+pub(in crate::learn) fn own_data(reply: &Reply) -> Option<&Value> {
+    let structured = reply.structured().filter(|it| !it.is_null())?;
+    let only = structured.as_object().filter(|it| it.len() == 1);
+    let is_block = |item: &Value| item["type"] == "text" && item["text"].is_string();
+    match only.and_then(|it| it.values().next()).unwrap_or(structured) {
+        Value::String(text) if text.trim() == reply.text().trim() => None,
+        Value::Array(items) if !items.is_empty() && items.iter().all(is_block) => None,
+        _ => Some(lone_result(structured).unwrap_or(structured)),
     }
 }
 
