@@ -8,19 +8,28 @@
 //! cargo run -- path/to/repository
 //! ```
 
-mod report;
+use std::collections::BTreeMap;
 
 use mcp_bindgen::{Error, mcp_server};
 
 // No call that changes the repository can compile.
-mcp_server!("git", command = "mcp-server-git", read_only = true);
+mcp_server!(
+    "git",
+    command = "mcp-server-git",
+    read_only = true,
+    results = { "git_log" = {
+        under = "Commit history:",
+        each = "Commit: {hash}\nAuthor: {author}\nDate: {_}\nMessage: {message:lines}",
+    } },
+);
 
-// It may write only under the working directory.
+// It may write only under this crate's folder.
 mcp_server!(
     "filesystem",
     command = "mcp-server-filesystem",
     args = ["."],
     tools = ["write_file"],
+    results = { "write_file" = { text = "Successfully wrote to {path}" } },
 );
 
 #[tokio::main]
@@ -31,41 +40,53 @@ async fn main() -> Result<(), Error> {
     Ok(())
 }
 
-/// Taking clients, in place of the free functions, lets each test bring its own mocks.
+/// Gives the report's path. It takes clients, so that each test can bring its own mocks.
 async fn write_report(
     git: &git::Client,
     files: &filesystem::Client,
     repository: &str,
 ) -> Result<String, Error> {
+    let mut by_author = BTreeMap::<String, String>::new();
     let log = git.git_log().repo_path(repository).max_count(50);
-    let report = report::by_author(&log.call().await?.text());
+    for commit in log.call().await? {
+        let subject = commit.message.lines().next().unwrap_or_default();
+        let line = format!("- {:.7} {subject}\n", commit.hash);
+        by_author.entry(commit.author).or_default().push_str(&line);
+    }
+    let mut report = String::from("# History\n");
+    for (author, lines) in by_author {
+        report += &format!("\n## {author}\n\n{lines}");
+    }
     let write = files.write_file().path("HISTORY.md").content(report);
-    Ok(write.call().await?.content)
+    Ok(write.call().await?.path)
 }
 
 #[cfg(test)]
 mod tests {
+    use mcp_bindgen::ErrorKind;
     use mcp_bindgen::mock::Mock;
-    use mcp_bindgen::{ErrorKind, Reply};
 
     use super::*;
 
-    const LOG: &str = "Commit history:\n\
-        Commit: 2222222222\nAuthor: bot\nDate: today\nMessage: Bump\n\nAuthor: not a header\n\n\
-        Commit: 1111111111\nAuthor: admin\nDate: yesterday\nMessage: Start\n";
+    fn commit(hash: &str, author: &str, message: &str) -> git::git_log::Item {
+        let commit = git::git_log::Item::builder().hash(hash);
+        commit.author(author).message(message).build()
+    }
 
     #[tokio::test]
     async fn commits_are_listed_under_their_authors() {
         let (git, files) = (Mock::new(), Mock::new());
-        git.on(git::Client::git_log).returns(Reply::from_text(LOG));
-        let done = filesystem::write_file::Output::builder()
-            .content("done")
-            .build();
-        files.on(filesystem::Client::write_file).returns(done);
+        git.on(git::Client::git_log).returns(vec![
+            commit("2222222222", "bot", "Bump\n\nAuthor: not a header"),
+            commit("1111111111", "admin", "Start"),
+        ]);
+        let written = filesystem::write_file::Output::builder().path("HISTORY.md");
+        let write_file = files.on(filesystem::Client::write_file);
+        write_file.returns(written.build());
 
         let outcome = write_report(&git.client(), &files.client(), ".").await;
 
-        assert_eq!(outcome.unwrap(), "done");
+        assert_eq!(outcome.unwrap(), "HISTORY.md");
         assert_eq!(
             files.calls()[0].arguments()["content"],
             "# History\n\n## admin\n\n- 1111111 Start\n\n## bot\n\n- 2222222 Bump\n"

@@ -31,6 +31,7 @@ pages! {
     gateway "bridge/gateway.md",
     http "reference/http.md",
     performance "performance.md",
+    recipes "reference/recipes.md",
     registry "bridge/registry.md",
     requests "reference/requests.md",
     results "guide/results.md",

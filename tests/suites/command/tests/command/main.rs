@@ -13,6 +13,7 @@ mod interface;
 mod learning;
 mod project;
 mod proposals;
+mod recipes;
 mod replay;
 mod shell;
 mod sync;
