@@ -20,7 +20,9 @@ const LATER_REMINDERS: Duration = Duration::from_secs(10);
 
 /// What each server offers now, in the order of `entries`.
 pub(crate) fn manifests(entries: &[&Entry], options: &Options) -> Vec<Result<Manifest>> {
-    let with_stored = entries.iter().map(|entry| (*entry, entry.manifest().ok()));
+    let with_stored = entries
+        .iter()
+        .map(|entry| (*entry, Ok(entry.manifest().ok())));
     each(
         with_stored.collect(),
         options,
@@ -29,8 +31,10 @@ pub(crate) fn manifests(entries: &[&Entry], options: &Options) -> Vec<Result<Man
 }
 
 /// Does `work` on a connection to each server, and gives the outcomes in order.
+///
+/// A server whose input is an error is not started.
 pub(crate) fn each<I: Send, T: Send>(
-    entries: Vec<(&Entry, I)>,
+    entries: Vec<(&Entry, Result<I>)>,
     options: &Options,
     work: impl AsyncFn(&Connection, I) -> Result<T> + Sync,
 ) -> Vec<Result<T>> {
@@ -41,6 +45,7 @@ pub(crate) fn each<I: Send, T: Send>(
     let (terminal, work) = (options.terminal, &work);
     block_on(|| {
         let fetches = stream::iter(servers).map(|(name, server, input)| async move {
+            let input = input?;
             let work = async |connection: &Connection| work(connection, input).await;
             with_connection(name, server?, terminal, work).await
         });

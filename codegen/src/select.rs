@@ -38,6 +38,11 @@ impl<'a> BoundTool<'a> {
         self.ident.to_string()
     }
 
+    /// Whether the declaration names a type for its result, after `->`.
+    pub fn has_own_type(&self) -> bool {
+        self.result.is_some()
+    }
+
     /// The name of its own result type, and of its parser, in the module `__results`.
     pub(crate) fn result_alias(&self) -> Ident {
         quote::format_ident!("__{}", self.ident)

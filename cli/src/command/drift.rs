@@ -1,5 +1,6 @@
 //! `sync`, `check` and `diff`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use mcp_bindgen_codegen::Declaration;
@@ -7,7 +8,7 @@ use mcp_bindgen_manifest::Manifest;
 use serde_json::{Value, json};
 
 use super::args::ReportArgs;
-use super::replay::{self, Replay, Replayed};
+use super::replay::{self, Replay};
 use crate::error::{Error, Result};
 use crate::fetch;
 use crate::files::Stamp;
@@ -17,6 +18,12 @@ use crate::report::Report;
 use crate::sync::{Update, lock};
 use crate::terminal::{BOLD, PLAIN, Terminal, shown};
 use crate::verb::{CommandContext, Status};
+
+const AFTER_DRIFT: &str =
+    "`cargo mcp-bindgen sync` accepts the changes, and `cargo check` then shows the calls to mend";
+
+const NOTHING_REPLAYED: &str = "no call was replayed, so no result was checked; \
+    record a successful call of a read-only tool, or leave out --replay";
 
 /// A declaration that cannot be read fails a run over all servers, since it may be one of them.
 pub(super) fn faults(project: &Project, names: &[String], terminal: Terminal) -> Vec<Error> {
@@ -52,88 +59,74 @@ pub(super) fn check(
     recordings: &[PathBuf],
     args: &ReportArgs,
 ) -> Result<Status> {
-    let terminal = context.options.terminal;
-    let (mut servers, mut found, mut misfits) = (Vec::new(), false, false);
+    let (options, terminal) = (&context.options, context.options.terminal);
+    // Each finding has its advice.
+    let (mut servers, mut advice) = (Vec::new(), BTreeSet::new());
     let checked = context.project().and_then(|project| {
         let (entries, replays): (_, Vec<Replay>) = match recordings {
             [] => (project.select(names)?, Vec::new()),
-            files => replay::load(files, project, names, terminal)?
-                .into_iter()
-                .unzip(),
+            files => (replay::load(files, project, names, options)?.into_iter()).unzip(),
         };
-        let mut errors = faults(project, names, terminal);
-        // A server is not started when there is nothing to compare it with.
-        let stored: Vec<_> = entries
+        let (mut errors, mut replayed) = (faults(project, names, terminal), 0);
+        let inputs = entries
             .iter()
-            .map(|entry| (*entry, entry.manifest()))
-            .collect();
-        let readable = stored.iter().enumerate();
-        let readable = readable.filter_map(|(index, (entry, old))| {
-            Some((*entry, (old.as_ref().ok()?, replays.get(index))))
-        });
-        let live = fetch::each(
-            readable.collect(),
-            &context.options,
+            .enumerate()
+            .map(|(index, &entry)| (entry, entry.manifest().map(|old| (old, replays.get(index)))));
+        let answers = fetch::each(
+            inputs.collect(),
+            options,
             async |connection, (old, replay)| {
-                let live = fetch::manifest(connection, Some(old)).await?;
-                let replayed = match replay {
-                    Some(replay) => Some(replay.run(connection, old, &live).await),
+                let mut new = fetch::manifest(connection, Some(&old)).await?;
+                new.learned.clone_from(&old.learned);
+                let summary = match replay {
+                    Some(replay) => Some(replay.run(connection, &new).await),
                     None => None,
                 };
-                Ok((live, replayed))
+                Ok((old, new, summary))
             },
         );
-        let mut live = live.into_iter();
-        for (entry, old) in stored {
-            let mut replayed = None::<Replayed>;
-            let report = old.and_then(|old| {
-                let mut new;
-                (new, replayed) = live
-                    .next()
-                    .expect("one answer for each readable manifest")?;
-                new.learned.clone_from(&old.learned);
-                Ok(Report::for_entry(entry, &old, &new))
-            });
-            let mut server = match report {
-                Ok(report) => {
-                    found |= report.fails(args.strict);
-                    show(&report, entry.name(), args, terminal)
+        for (entry, answer) in entries.iter().zip(answers) {
+            let mut server = match answer {
+                Ok((old, new, summary)) => {
+                    let report = Report::for_entry(entry, &old, &new);
+                    advice.extend(report.fails(args.strict).then_some(AFTER_DRIFT));
+                    let mut server = show(&report, entry.name(), args, terminal);
+                    if let Some(summary) = summary {
+                        if args.json {
+                            server["replay"] = summary.to_json();
+                            let is_broken = !summary.advice().is_empty();
+                            server["breaking"] = (server["breaking"] == true || is_broken).into();
+                        } else {
+                            summary.print(entry.name(), terminal);
+                        }
+                        replayed += summary.replayed();
+                        advice.extend(summary.advice());
+                        errors.extend(summary.error);
+                    }
+                    server
                 }
                 Err(error) => {
                     errors.push(error.clone());
                     json!({ "error": error.to_string() })
                 }
             };
-            if let Some(replayed) = replayed {
-                misfits |= replayed.fails();
-                if args.json {
-                    server["replay"] = replayed.to_json();
-                    server["breaking"] = (server["breaking"] == true || replayed.fails()).into();
-                } else {
-                    replayed.print(entry.name(), terminal);
-                }
-                errors.extend(replayed.error);
-            }
-            (server["name"], server["manifest"]) =
-                (entry.name().into(), shown(&entry.manifest_path).into());
+            server["name"] = entry.name().into();
+            server["manifest"] = shown(&entry.manifest_path).into();
             servers.push(server);
+        }
+        if !recordings.is_empty() && replayed == 0 && errors.is_empty() && advice.is_empty() {
+            errors.push(Error::new(NOTHING_REPLAYED));
         }
         Error::if_any(errors)
     });
     if args.json {
         let breaking = servers.iter().any(|server| server["breaking"] == true);
-        let errors = checked
-            .as_ref()
-            .err()
-            .map(Error::messages)
-            .unwrap_or_default();
+        let errors = checked.as_ref().err().map_or(&[][..], Error::messages);
         terminal.json(json!({ "breaking": breaking, "servers": servers, "errors": errors }));
-    } else if found {
-        terminal.status("Next", "`cargo mcp-bindgen sync` accepts the changes, and `cargo check` then shows the calls to mend");
-    } else if misfits {
-        terminal.status("Next", "a new recording and `cargo mcp-bindgen learn` widen a learned type; a server's own schema is its to keep");
+    } else {
+        advice.iter().for_each(|it| terminal.status("Next", it));
     }
-    checked.map(|()| Status::finding_if(found || misfits))
+    checked.map(|()| Status::finding_if(!advice.is_empty()))
 }
 
 pub(super) fn diff(

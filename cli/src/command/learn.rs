@@ -124,8 +124,9 @@ fn check(
             let tool = servers
                 .get_mut(path)
                 .and_then(|it| it.tools.get_mut(call.tool));
-            if let (Some(tool), Some(reply)) = (tool, call.reply()) {
-                are_right &= proposals[path].check(tool, call.record.arguments(), &reply, round);
+            let record = call.masked();
+            if let (Some(tool), Some(reply)) = (tool, recordings::reply(&record)) {
+                are_right &= proposals[path].check(tool, record.arguments(), &reply, round);
             }
             Ok(())
         })?;
@@ -146,7 +147,8 @@ impl Server<'_> {
             self.tools.insert(name.to_owned(), evidence);
         }
         let tool = self.tools.get_mut(name).expect("it was just added");
-        (tool.add(call.record.arguments(), call.reply().as_ref())).map_err(|why| {
+        let record = call.masked();
+        (tool.add(record.arguments(), recordings::reply(&record).as_ref())).map_err(|why| {
             let place = call.place();
             Error::new(format!(
                 "{place}: cannot learn from this result of {name}: {why}"

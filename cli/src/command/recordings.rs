@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use mcp_bindgen::Reply;
-use mcp_bindgen_manifest::recording::{Reader, Record};
+use mcp_bindgen_manifest::recording::{Reader, Record, Variables};
 
 use crate::error::{Error, Result};
 use crate::project::{Entry, Project};
@@ -23,11 +23,16 @@ impl RecordedCall<'_> {
         self.reader.place()
     }
 
-    /// The result, unless the request failed.
-    pub(super) fn reply(&self) -> Option<Reply> {
-        let result = self.record.result()?.get().to_owned();
-        Some(mcp_bindgen::__private::dynamic::reply(result))
+    /// The call with no variable filled in, and so with no secret.
+    pub(super) fn masked(&self) -> Record {
+        self.record.filled(&Variables::new())
     }
+}
+
+/// The result, unless the request failed.
+pub(super) fn reply(record: &Record) -> Option<Reply> {
+    let result = record.result()?.get().to_owned();
+    Some(mcp_bindgen::__private::dynamic::reply(result))
 }
 
 /// Hands each tool call in `files` to `each`, with its server, and keeps none of them.

@@ -250,6 +250,16 @@ impl Evidence {
             && !learned.has_structure()
     }
 
+    /// What `learn` would give it, if anything.
+    pub(crate) fn prospect(&self) -> Option<&'static str> {
+        let learned = self.learned();
+        if self.needs_template(&learned) {
+            let advice = "`learn` proposes a template to check";
+            return self.template().is_ok().then_some(advice);
+        }
+        (learned.has_structure()).then_some("`learn` gives it a type to check")
+    }
+
     /// An entry that reads all of its examples, or why there is none.
     pub(super) fn template(&self) -> Result<Entry, &'static str> {
         let is_json = |it: &Example| {

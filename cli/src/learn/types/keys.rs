@@ -16,7 +16,7 @@ const NUMBERED_STANDARDS: &[&str] = &[
 ];
 
 /// Whether a key looks like an id, an address, a path, a date or a phrase.
-pub(super) fn is_data(key: &str, value: &Value) -> bool {
+pub(crate) fn is_data(key: &str, value: &Value) -> bool {
     let name = key.strip_prefix('$').unwrap_or(key);
     let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name

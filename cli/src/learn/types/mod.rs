@@ -9,7 +9,9 @@ use mcp_bindgen::{Manifest, Reply, Tool};
 use mcp_bindgen_codegen::wraps_result;
 use serde_json::{Value, json};
 
+pub(crate) use keys::is_data as is_data_key;
 pub(crate) use outline::outline;
+pub(crate) use sample::json_of;
 pub(super) use sample::own_data;
 use sample::{Sample, Unusable};
 

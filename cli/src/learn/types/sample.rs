@@ -93,6 +93,14 @@ impl Sample {
     }
 }
 
+/// The JSON that a reply holds, out of its box. `None` for prose.
+pub(crate) fn json_of(reply: &Reply) -> Option<Value> {
+    let sample = Sample::of(reply, false).ok()?;
+    let output = lone_result(&sample.value).unwrap_or(&sample.value);
+    let is_boxed_text = own_data(reply).is_none() && reply.structured() == Some(&sample.value);
+    (!output.is_string() && !is_boxed_text).then(|| output.clone())
+}
+
 /// Whether `json` is a small part of a longer text, as a line of a log or of a message may be.
 fn is_quoted_in_prose(reply: &Reply, json: &str) -> bool {
     const MOST_LINES_AROUND: usize = 3;

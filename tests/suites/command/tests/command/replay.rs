@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use test_servers::{Act, Spec, TestServer};
 
 use crate::learning::{boxing, recorded, returning, text};
-use crate::project::{Project, tool};
+use crate::project::{Project, Ran, http_declaration, tool};
 
 const REPLAY: [&str; 3] = ["check", "--replay", "s.jsonl"];
 
@@ -165,4 +165,149 @@ fn a_replay_fails_exactly_where_a_generated_type_does() {
             "{tool}"
         );
     }
+}
+
+/// A project whose one read-only tool, `t`, answers with `texts` in turn, and once gave `was`.
+fn replaying(keys: &str, was: &str, texts: &[&str]) -> (TestServer, Project) {
+    let acts = texts.iter().map(|text| Act::text(text));
+    let server = TestServer::http(Spec::new().tools([read_only(tool("t", &[]))]).on("t", acts));
+    let project = Project::synced(&server, keys);
+    project.write("s.jsonl", recorded("t", json!({}), text(was)));
+    (server, project)
+}
+
+#[test]
+fn a_replay_of_no_call_never_passes() {
+    let server = TestServer::http(Spec::new().tools([tool("t", &[])]));
+    let project = Project::synced(&server, "");
+    project.write("s.jsonl", recorded("t", json!({}), text("ok")));
+    project.run(&REPLAY).exits(2).says("no call was replayed");
+    let report = project.run(&["check", "--json", "--replay", "s.jsonl"]);
+    assert!(report.exits(2).json()["errors"][0].is_string());
+}
+
+#[test]
+fn a_type_of_the_users_own_is_held_to_the_recorded_shape() {
+    let was = r#"[{"id": 1, "Due date": "today", "tags": ["a"], "by": {"u-17": 1.5}}]"#;
+    let cases = [
+        (
+            r#"[{"id": 2, "Due date": "", "tags": ["b"], "by": {"u-18": 2}, "new": 1}]"#,
+            0,
+            "fits    t",
+        ),
+        (
+            r#"[{"id": 2, "tags": ["b"], "by": {}}]"#,
+            1,
+            "`$[].Due date`: the field is missing",
+        ),
+        (
+            r#"[{"id": "2", "Due date": "", "tags": [], "by": {}}]"#,
+            1,
+            "`$[].id`: found a string",
+        ),
+        ("Nothing is due", 1, "`$`: found a string, recorded a list"),
+        ("[]", 0, "unknown t"),
+    ];
+    let keys = r#"tools = ["t" -> Vec<Task>]"#;
+    let (_server, project) = replaying(keys, was, &cases.map(|it| it.0));
+    for (live, status, said) in cases {
+        let ran = project
+            .run(&REPLAY)
+            .exits(status)
+            .says(said)
+            .never_says("learn");
+        assert_eq!(
+            ran.stdout.contains("fits"),
+            said.starts_with("fits"),
+            "{live}"
+        );
+    }
+    let (_server, project) = replaying(keys, "prose", &["other prose"]);
+    project
+        .run(&REPLAY)
+        .exits(0)
+        .says("unknown t")
+        .never_says("fits");
+}
+
+#[test]
+fn a_field_that_a_learned_type_has_as_optional_cannot_go_unseen() {
+    let texts = [
+        r#"[{"id": 1, "name": "a"}, {"id": 2}]"#,
+        r#"[{"id": 1, "title": "a"}]"#,
+    ];
+    let (_server, project) = replaying("", r#"[{"id": 1, "name": "a"}]"#, &texts);
+    project.run(&["learn", "s.jsonl"]).exits(0);
+    project.run(&REPLAY).exits(0).says("fits    t");
+    project
+        .run(&REPLAY)
+        .exits(1)
+        .says("`$[].name`: the field is missing");
+}
+
+#[test]
+fn templates_are_tried_on_the_live_server_and_on_the_recording() {
+    let keys = r#"fails = ["Error: *"], results = { "t" = { text = "{n:i64} left" } }"#;
+    let texts = ["3 left", "3 remain", "Error: closed", "3 left"];
+    let (server, project) = replaying(keys, "2 left", &texts);
+    let failure = recorded("t", json!({ "a": 1 }), text("Error: no"));
+    project.write("s.jsonl", project.read("s.jsonl") + &failure);
+    project.run(&REPLAY).exits(0).says("fits    t: 1 call");
+    let ran = project.run(&REPLAY).exits(1).says("3 remain");
+    ran.says("mend the template").never_says("learn");
+    project
+        .run(&REPLAY)
+        .exits(1)
+        .says("now fails: Error: closed");
+
+    server.set_tools([tool("t", &[])]);
+    project.run(&["sync"]).exits(0);
+    project.write("s.jsonl", recorded("t", json!({}), text("two left")));
+    project
+        .run(&REPLAY)
+        .exits(1)
+        .says("as recorded")
+        .says("two left");
+    assert_eq!(server.runs("t"), 3);
+}
+
+#[test]
+fn learning_is_advised_only_where_it_would_give_a_type() {
+    for (was, advice) in [
+        (r#"{"n": 1}"#, "`learn` gives it a type"),
+        ("Counted 3 teas", "`learn` proposes a template"),
+        ("Fine", "no result was checked"),
+    ] {
+        let (_server, project) = replaying("", was, &[was]);
+        project
+            .run(&REPLAY)
+            .exits(0)
+            .says(advice)
+            .never_says("fits");
+    }
+}
+
+#[test]
+fn a_recording_from_another_checkout_is_replayed_with_todays_variables() {
+    let keys = r#"headers = { "X-Notes" = "${NOTES}" }"#;
+    let server = TestServer::http(Spec::new().tools([read_only(tool("t", &[]))]));
+    let project = Project::new(&http_declaration("s", &server, keys));
+    let run = |args: &[&str]| {
+        let variables = [("NOTES", "/srv/today"), ("OTHER", "private")];
+        Ran::of(project.command(args).envs(variables))
+    };
+    run(&["sync"]).exits(0);
+    let line = |arguments| {
+        let line = recorded("t", arguments, text("ok"));
+        line.replace(r#""format":1"#, r#""format":2,"params_masked":true"#)
+    };
+    let own = line(json!({ "path": "${NOTES}/a.md", "text": "$${NOTES}" }));
+    project.write("s.jsonl", own + &line(json!({ "path": "${OTHER}" })));
+    run(&REPLAY).exits(0).says("skipped t: 1 call");
+    let sent = server.received("tools/call");
+    assert_eq!(sent.len(), 1);
+    assert_eq!(
+        *sent[0].arguments(),
+        json!({ "path": "/srv/today/a.md", "text": "${NOTES}" })
+    );
 }
