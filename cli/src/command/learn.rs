@@ -10,10 +10,11 @@ use serde_json::{Map, Value};
 
 use super::recordings::{self, RecordedCall};
 use crate::error::{Error, Result};
-use crate::learn::{Evidence, Proposals, ToolOutcome, as_keys, outline};
+use crate::learn::{Evidence, Proposals, ToolOutcome, as_keys};
 use crate::project::Entry;
 use crate::sync::{lock, write_manifest};
 use crate::terminal::{BOLD, DIM, Lines, PLAIN, Terminal, count, shown};
+use crate::usage::outline;
 use crate::verb::{CommandContext, Status};
 
 /// One server's part of the recordings.

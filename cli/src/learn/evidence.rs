@@ -247,7 +247,7 @@ impl Evidence {
             && self.entry.reading().is_none()
             && self.counts.ordinary > 0
             && !self.has_own_data
-            && !learned.has_structure()
+            && learned.schema.is_err()
     }
 
     /// What `learn` would give it, if anything.
@@ -257,7 +257,7 @@ impl Evidence {
             let advice = "`learn` proposes a template to check";
             return self.template().is_ok().then_some(advice);
         }
-        (learned.has_structure()).then_some("`learn` gives it a type to check")
+        (learned.schema.is_ok()).then_some("`learn` gives it a type to check")
     }
 
     /// An entry that reads all of its examples, or why there is none.

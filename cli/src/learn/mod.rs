@@ -15,7 +15,7 @@ use serde_json::Value;
 pub(crate) use evidence::Evidence;
 pub(crate) use paste::as_keys;
 pub(crate) use proposals::{Proposals, ToolOutcome};
-pub(crate) use types::{is_data_key, json_of, outline};
+pub(crate) use types::{is_data_key, json_of};
 
 use crate::error::{Error, Result};
 use crate::project::Entry;

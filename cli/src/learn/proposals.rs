@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use super::evidence::{Evidence, Worded};
 use super::template::{only_empty, reads_exactly};
-use super::types::{Learned, outline};
+use super::types::Learned;
 use super::wording::Wording;
 use super::words::gives_content;
 use crate::terminal::count;
+use crate::usage::outline;
 
 /// After this many corrections, a tool whose replies still contradict its template gets none.
 const MOST_ROUNDS: usize = 3;
@@ -133,18 +134,17 @@ impl<'a> Draft<'a> {
                     ));
                     entry = Some(found);
                 }
-                Err(why) if learned.schema.is_err() => {
+                Err(why) => {
                     let cause = learned.schema.as_ref().err().map_or("", String::as_str);
                     instead = Some(format!("nothing learned: {cause}; no template: {why}"));
                 }
-                Err(_) => {}
             }
         } else if learned.is_list() && !evidence.nothings.is_empty() {
             let nothings = evidence.nothings.iter().map(|it| it.example.clone());
             entry = only_empty(&evidence.entry, &Vec::from_iter(nothings));
         }
         let is_record = (entry.as_ref().and_then(Entry::reading)).is_some_and(|it| !it.is_list());
-        let cannot_be_empty = is_record || (learned.has_structure() && !learned.is_list());
+        let cannot_be_empty = is_record || (learned.schema.is_ok() && !learned.is_list());
         if counts.nothings > 0 && (entry.is_some() || cannot_be_empty) {
             let key = match cannot_be_empty {
                 true => "`fails`, since its type cannot be empty",
@@ -153,7 +153,7 @@ impl<'a> Draft<'a> {
             let nothings = replies(counts.nothings);
             remarks.push(format!("{nothings} found nothing; proposed as {key}"));
         }
-        let is_typed = entry.is_some() || evidence.has_template() || learned.has_structure();
+        let is_typed = entry.is_some() || evidence.has_template() || learned.schema.is_ok();
         Self {
             evidence,
             is_free_text: !is_typed && gives_content(evidence.tool.name()),

@@ -1,7 +1,6 @@
 //! Infers an output schema from replies. It takes their shape, and none of their data.
 
 mod keys;
-mod outline;
 mod sample;
 mod schema;
 
@@ -10,7 +9,6 @@ use mcp_bindgen_codegen::wraps_result;
 use serde_json::{Value, json};
 
 pub(crate) use keys::is_data as is_data_key;
-pub(crate) use outline::outline;
 pub(crate) use sample::json_of;
 pub(super) use sample::own_data;
 use sample::{Sample, Unusable};
@@ -26,17 +24,14 @@ const OPEN_ROWS: &str = "its query chooses the columns, so they are left open";
 
 /// Widens one tool's result type with each reply, and keeps none of them.
 pub(crate) struct Learner {
-    /// What the manifest had.
-    before: Option<Value>,
-    /// From the replies that hold JSON.
-    json: Lesson,
-    /// From those that are a structured string, which give the type only if no other reply does.
-    strings: Lesson,
+    /// Whether the manifest had no type for it.
+    is_new: bool,
+    schema: Option<Value>,
+    samples: usize,
     /// The replies that gave no sample, and why the first did not.
     skipped: (usize, Option<String>),
     /// The replies whose text is `null`.
     nulls: usize,
-    has_schema: bool,
     /// The server's schema has the output under `result`.
     is_boxed: bool,
     /// The server's schema has it in this string.
@@ -46,12 +41,6 @@ pub(crate) struct Learner {
     has_open_rows: bool,
     /// Of the first two samples that differ and are not empty.
     digests: Vec<u64>,
-}
-
-#[derive(Default)]
-struct Lesson {
-    schema: Option<Value>,
-    samples: usize,
 }
 
 /// What a tool's replies came to.
@@ -76,32 +65,20 @@ impl Learned {
             )
         })
     }
-
-    /// Whether it says more than that the result is a string.
-    pub(super) fn has_structure(&self) -> bool {
-        self.schema
-            .as_ref()
-            .is_ok_and(|schema| !schema::is_only_text(schema))
-    }
 }
 
 impl Learner {
     /// `None` if the server's own schema says all that there is to learn.
     pub(crate) fn new(manifest: &Manifest, tool: &Tool) -> Option<Self> {
-        let before = manifest.learned.get(tool.name()).cloned();
-        let in_use = before.clone().filter(|it| tool.is_refined_by(it));
-        let (strings, json) = match in_use {
-            Some(schema) if schema::is_only_text(&schema) => (Some(schema), None),
-            schema => (None, schema),
-        };
-        let lesson = |schema| Lesson { schema, samples: 0 };
+        let before = manifest.learned.get(tool.name());
+        let is_in_use = |it: &&Value| tool.is_refined_by(it) && !schema::is_only_text(it);
+        let schema = before.filter(is_in_use).cloned();
         tool.leaves_output_open().then(|| Self {
-            before,
-            json: lesson(json),
-            strings: lesson(strings),
+            is_new: schema.is_none(),
+            schema,
+            samples: 0,
             skipped: (0, None),
             nulls: 0,
-            has_schema: tool.output_schema().is_some(),
             is_boxed: tool.output_schema().is_some_and(wraps_result),
             text_field: tool.text_field().map(str::to_owned),
             name: tool.name().into(),
@@ -114,26 +91,14 @@ impl Learner {
     pub(crate) fn learn(&mut self, arguments: &Value, reply: &Reply) -> Result<(), String> {
         self.has_open_rows |= chooses_columns(&self.name, arguments);
         let why = match Sample::of(reply, self.is_boxed) {
-            Ok(sample) if sample.is_only_text() && self.has_schema => NOT_JSON.into(),
-            Ok(sample)
-                if self
-                    .text_field
-                    .as_ref()
-                    .is_some_and(|it| sample.is_text_in(it)) =>
-            {
-                NOT_JSON.into()
-            }
+            Ok(sample) if sample.is_text(self.text_field.as_deref()) => NOT_JSON.into(),
             Ok(sample) => {
-                let lesson = match sample.is_only_text() {
-                    true => &mut self.strings,
-                    false => &mut self.json,
-                };
                 if self.digests.len() < 2 {
                     self.digests.extend(sample.digest());
                     self.digests.dedup();
                 }
-                lesson.schema = Some(sample.teach(lesson.schema.take()));
-                lesson.samples += 1;
+                self.schema = Some(sample.teach(self.schema.take()));
+                self.samples += 1;
                 return Ok(());
             }
             Err(Unusable::Prose) if reply.text().trim() == "null" => {
@@ -152,22 +117,18 @@ impl Learner {
     }
 
     pub(crate) fn finish(&self) -> Learned {
-        let (lesson, strings) = match self.json.schema {
-            Some(_) => (&self.json, self.strings.samples),
-            None => (&self.strings, 0),
-        };
-        let (skipped, samples) = (self.skipped.0 + strings, lesson.samples + self.nulls);
+        let (skipped, samples) = (self.skipped.0, self.samples + self.nulls);
         let why = self.skipped.1.clone().unwrap_or(NOT_JSON.into());
         let is_by_chance = skipped >= samples || (skipped > 0 && gives_content(&self.name));
         let mut remark = None;
-        let schema = match lesson.schema.clone() {
+        let schema = match self.schema.clone() {
             // A tool that reads files gives JSON now and then, and is still a tool that gives text.
-            Some(_) if self.before.is_none() && is_by_chance => Err(format!(
+            Some(_) if self.is_new && is_by_chance => Err(format!(
                 "only {samples} of its {} results are JSON",
                 samples + skipped
             )),
             Some(mut schema) if samples > 0 => {
-                if self.before.is_none() {
+                if self.is_new {
                     remark = self.leave_room(&mut schema);
                 }
                 if self.nulls > 0 {

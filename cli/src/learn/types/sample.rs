@@ -54,14 +54,11 @@ impl Sample {
         (!is_empty).then(|| hasher.hash_one(output))
     }
 
-    /// True for a string that holds no JSON, alone or under `result`.
-    pub(super) fn is_only_text(&self) -> bool {
-        lone_result(&self.value).unwrap_or(&self.value).is_string()
-    }
-
-    /// True for a string that holds no JSON, alone under `field`.
-    pub(super) fn is_text_in(&self, field: &str) -> bool {
-        self.value.as_object().is_some_and(|it| it.len() == 1) && self.value[field].is_string()
+    /// True for a string that holds no JSON: alone, under `result`, or under the schema's `field`.
+    pub(super) fn is_text(&self, field: Option<&str>) -> bool {
+        let only = self.value.as_object().filter(|it| it.len() == 1);
+        let inner = only.and_then(|it| it.get(field.unwrap_or("result")));
+        inner.unwrap_or(&self.value).is_string()
     }
 
     /// What was learned before, widened just enough to admit this sample too.
