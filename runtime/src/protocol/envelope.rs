@@ -6,17 +6,16 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-/// A message with its parts still as text, and its result as an `R`.
+/// A message with its parts still as text, but for its result, an `R`, and its parameters, a `P`.
 #[derive(Deserialize)]
-pub(super) struct Envelope<'a, R> {
+pub(super) struct Envelope<'a, R, P = &'a RawValue> {
     pub(super) jsonrpc: Option<IgnoredAny>,
     /// A null id is not an absent one: it marks an error about a message that could not be read.
     #[serde(borrow, default, deserialize_with = "present")]
     pub(super) id: Option<&'a RawValue>,
     #[serde(borrow)]
     pub(super) method: Option<Cow<'a, str>>,
-    #[serde(borrow)]
-    pub(super) params: Option<&'a RawValue>,
+    pub(super) params: Option<P>,
     pub(super) result: Option<R>,
     #[serde(borrow)]
     pub(super) error: Option<&'a RawValue>,

@@ -58,7 +58,7 @@ impl Message {
             let message = "a message must be one JSON object, and not a batch";
             return Err(invalid(Value::Null, message));
         }
-        let envelope = serde_json::from_slice::<Envelope<'_, Value>>(bytes);
+        let envelope = serde_json::from_slice::<Envelope<'_, Value, Value>>(bytes);
         let envelope = envelope.map_err(|error| match error.is_data() {
             true => invalid(Value::Null, &format!("this is no message: {error}")),
             false => not_json(error),
@@ -67,7 +67,7 @@ impl Message {
             let value = part.map(|part| serde_json::from_str::<Value>(part.get()));
             value.transpose().map_err(not_json)
         };
-        let params = value(envelope.params)?.unwrap_or_default();
+        let params = envelope.params.unwrap_or_default();
         let outcome = match value(envelope.error)? {
             Some(error) => Some(Err(RpcError::from_json(error))),
             None => envelope.result.map(Ok),

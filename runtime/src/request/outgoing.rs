@@ -1,8 +1,6 @@
 //! Writes a request as JSON, straight from what the caller holds.
 
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Request;
@@ -23,18 +21,13 @@ pub(crate) struct OutgoingRequest<'a> {
     pub(crate) argument_headers: &'a [(String, String)],
 }
 
-/// What every modern request says of its sender in `_meta`, serialised once.
-pub(crate) struct SenderMeta {
-    entries: Vec<(&'static str, Value)>,
-    /// For the many requests that add nothing to it.
-    whole: Box<RawValue>,
-}
+/// What every modern request says of its sender in `_meta`: each key, and its value as JSON text.
+pub(crate) struct SenderMeta(Vec<(&'static str, String)>);
 
 impl SenderMeta {
     pub(crate) fn new(entries: Vec<(&'static str, Value)>) -> Self {
-        let whole = Value::from_iter(entries.iter().cloned());
-        let whole = to_raw_value(&whole).expect("JSON values serialise");
-        Self { entries, whole }
+        let entries = entries.iter().map(|(key, value)| (*key, value.to_string()));
+        Self(entries.collect())
     }
 }
 
@@ -64,70 +57,76 @@ impl<'a> OutgoingRequest<'a> {
     }
 
     pub(crate) fn to_json(self, id: i64) -> Vec<u8> {
-        // The keys are copied as they stand, which is quicker than having serde escape each.
-        fn add(json: &mut Vec<u8>, text: &str, value: impl Serialize) {
-            json.extend_from_slice(text.as_bytes());
-            serde_json::to_writer(json, &value).expect("JSON values serialise");
-        }
-
-        let mut json = Vec::with_capacity(512);
-        add(&mut json, r#"{"jsonrpc":"2.0","id":"#, id);
-        add(&mut json, r#","method":"#, self.method());
-        add(&mut json, r#","params":"#, self);
-        json.push(b'}');
-        json
-    }
-}
-
-/// As its `params`.
-impl Serialize for OutgoingRequest<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
+        let mut json = Json(Vec::with_capacity(1024));
+        json.text(r#"{"jsonrpc":"2.0""#).key("id").value(&id);
+        json.key("method").value(self.method());
+        json.key("params").text("{");
         if let Some((key, name)) = name_key(self.method()).zip(self.name()) {
-            map.serialize_entry(key, name)?;
+            json.key(key).value(name);
         }
         if let Some(arguments) = self.request.sent_arguments() {
-            map.serialize_entry("arguments", arguments)?;
+            json.key("arguments").value(arguments);
         }
         let is_kept = |key| !self.added.is_some_and(|added| added.contains_key(key));
         let others = self.request.others.iter().filter(|&(key, _)| is_kept(key));
         for (key, value) in others.chain(self.added.into_iter().flatten()) {
-            map.serialize_entry(key, value)?;
+            json.member(key, value);
         }
-        let adds_meta = self.progress_token.is_some() || !self.request.meta.is_empty();
-        match self.sender {
-            None if !adds_meta => {}
-            Some(sender) if !adds_meta && self.capabilities.is_none() => {
-                map.serialize_entry("_meta", &sender.whole)?;
-            }
-            _ => map.serialize_entry("_meta", &MergedMeta(self))?,
+        if self.sender.is_some() || self.progress_token.is_some() || !self.request.meta.is_empty() {
+            self.write_meta(json.key("_meta").text("{"));
+            json.text("}");
         }
-        map.end()
+        json.text("}}");
+        json.0
     }
-}
 
-/// The sender's `_meta` and the caller's, which takes precedence.
-struct MergedMeta<'a>(&'a OutgoingRequest<'a>);
-
-impl Serialize for MergedMeta<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (outgoing, callers) = (self.0, &self.0.request.meta);
-        let mut map = serializer.serialize_map(None)?;
-        for (key, value) in outgoing.sender.iter().flat_map(|sender| &sender.entries) {
-            match outgoing.capabilities {
+    /// The sender's `_meta` and the caller's, which takes precedence.
+    fn write_meta(&self, json: &mut Json) {
+        let callers = &self.request.meta;
+        for (key, text) in self.sender.map_or(&[][..], |sender| &sender.0) {
+            match self.capabilities {
                 _ if callers.contains_key(*key) => {}
-                Some(own) if *key == meta::CLIENT_CAPABILITIES => map.serialize_entry(key, own)?,
-                _ => map.serialize_entry(key, value)?,
+                Some(own) if *key == meta::CLIENT_CAPABILITIES => _ = json.key(key).value(own),
+                _ => _ = json.key(key).text(text),
             }
         }
-        if let Some(token) = outgoing.progress_token {
-            map.serialize_entry(meta::PROGRESS_TOKEN, &token)?;
+        if let Some(token) = self.progress_token {
+            json.key(meta::PROGRESS_TOKEN).value(&token);
         }
         for (key, value) in callers {
             if key != meta::PROGRESS_TOKEN {
-                map.serialize_entry(key, value)?;
+                json.member(key, value);
             }
         }
-        map.end()
+    }
+}
+
+/// The protocol's own keys are copied as they stand, which is quicker than having serde escape them.
+struct Json(Vec<u8>);
+
+impl Json {
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.0.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    fn value(&mut self, value: &(impl Serialize + ?Sized)) -> &mut Self {
+        serde_json::to_writer(&mut self.0, value).expect("JSON values serialise");
+        self
+    }
+
+    fn comma(&mut self) -> &mut Self {
+        if self.0.last() != Some(&b'{') {
+            self.0.push(b',');
+        }
+        self
+    }
+
+    fn key(&mut self, key: &'static str) -> &mut Self {
+        self.comma().text("\"").text(key).text("\":")
+    }
+
+    fn member(&mut self, key: &str, value: &Value) {
+        self.comma().value(key).text(":").value(value);
     }
 }
