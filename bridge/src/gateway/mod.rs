@@ -224,6 +224,14 @@ impl Gateway {
         self
     }
 
+    /// How many session ids and named users are kept for each token. Default: 256.
+    ///
+    /// Each may have a child process of each server. Past this, the least used one is ended.
+    pub fn max_sessions(mut self, sessions: usize) -> Self {
+        self.options.max_sessions = sessions;
+        self
+    }
+
     /// How long after starting a list still waits for servers that have not answered. Default: 10 s.
     pub fn start_wait(mut self, wait: Duration) -> Self {
         self.options.start_wait = wait;

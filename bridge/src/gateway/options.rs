@@ -39,6 +39,7 @@ pub(crate) struct Options {
     pub(super) hosts: Vec<String>,
     pub(super) origins: Vec<String>,
     pub(super) max_body_bytes: usize,
+    pub(super) max_sessions: usize,
     pub(super) is_http: bool,
     /// Where local tools run, if requests are served on the thread of the connections.
     pub(super) runtime: Option<tokio::runtime::Handle>,
@@ -59,6 +60,7 @@ impl Options {
             is_id_random: true,
             max_depth: 8,
             max_body_bytes: 4 << 20,
+            max_sessions: 256,
             start_wait: Duration::from_secs(10),
             idle_timeout: Duration::from_secs(10),
             drain_timeout: Duration::from_secs(30),

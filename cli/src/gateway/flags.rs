@@ -120,6 +120,9 @@ pub(crate) struct Args {
     /// Close a socket that sends no request for this long [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, requires = "http", help_heading = "HTTP")]
     idle_timeout: Option<Duration>,
+    /// Keep this many sessions, each with its own child processes [default: 256]
+    #[arg(long, value_name = "N", requires = "http", help_heading = "HTTP")]
+    max_sessions: Option<usize>,
     /// Accept this Host header
     #[arg(long, value_name = "HOST", requires = "http", help_heading = "HTTP")]
     allow_host: Vec<String>,
@@ -214,6 +217,10 @@ impl Args {
             .max_body_bytes
             .into_iter()
             .fold(it, Gateway::max_body_bytes);
+        it = self
+            .max_sessions
+            .into_iter()
+            .fold(it, Gateway::max_sessions);
         it = self.max_depth.into_iter().fold(it, Gateway::max_depth);
         it = trimmed(&self.expose).fold(it, Gateway::expose);
         it = trimmed(&self.expose_category).fold(it, Gateway::expose_category);

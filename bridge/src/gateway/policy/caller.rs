@@ -15,9 +15,6 @@ use crate::gateway::route::view::View;
 use crate::gateway::upstream::{Isolation, Upstreams};
 use crate::runtime::lock;
 
-/// Of one token. Each may have a child process of each server.
-const MOST_GUESTS: usize = 256;
-
 /// Most clients never end their session, so one with no open request or stream ends after this.
 const GUEST_IDLE_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
@@ -86,7 +83,8 @@ impl Caller {
             *seen = Instant::now();
             return Arc::clone(guest);
         }
-        if guests.len() >= MOST_GUESTS {
+        let rules = Arc::clone(&lock(&self.rights).rules);
+        if guests.len() >= rules.options.max_sessions {
             // The one that has the least to lose.
             let least = guests.iter().min_by_key(|(_, (guest, seen))| {
                 (is_busy(guest), !guest.router.upstreams.is_unused(), *seen)
@@ -106,11 +104,7 @@ impl Caller {
             } else {
                 Weak::new()
             },
-            ..Self::new(
-                self.name.as_deref(),
-                None,
-                Arc::clone(&lock(&self.rights).rules),
-            )
+            ..Self::new(self.name.as_deref(), None, rules)
         });
         guests.insert(id, (Arc::clone(&guest), Instant::now()));
         guest
@@ -220,12 +214,12 @@ mod tests {
         let host = Arc::new(Caller::new(None, None, rules.into()));
         let guest = |number: usize| host.guest(GuestId::Session(number.to_string()));
         let busy = guest(0);
-        let idle = Vec::from_iter((1..=MOST_GUESTS).map(|it| Arc::downgrade(&guest(it))));
+        let idle = Vec::from_iter((1..=options.max_sessions).map(|it| Arc::downgrade(&guest(it))));
         let left = || idle.iter().filter_map(Weak::upgrade).count();
-        assert_eq!(left(), MOST_GUESTS - 1);
+        assert_eq!(left(), options.max_sessions - 1);
 
         host.end_idle_guests(Instant::now());
-        assert_eq!(left(), MOST_GUESTS - 1);
+        assert_eq!(left(), options.max_sessions - 1);
         host.end_idle_guests(Instant::now() + GUEST_IDLE_TIMEOUT);
         assert_eq!(left(), 0);
         assert!(Arc::ptr_eq(&busy, &guest(0)));

@@ -37,6 +37,20 @@ async fn each_session_has_its_own_child_until_it_ends() {
 }
 
 #[tokio::test]
+async fn past_the_limit_the_oldest_session_loses_its_child() {
+    let server = child(describing(test_servers::Era::Legacy));
+    let gateway = Gateway::new(relaying([("up", stdio(&server))]).await);
+    let gateway = serve(gateway.max_sessions(2)).await;
+    for session in ["ann", "bob", "cat"] {
+        let call = request("tools/call", json!({ "name": "up.echo" }));
+        post(&gateway.url, &[("mcp-session-id", session)], call).await;
+    }
+    let pids = server.pids();
+    eventually("Ann's child to end", || !is_running(pids[1])).await;
+    assert!(is_running(pids[2]) && is_running(pids[3]));
+}
+
+#[tokio::test]
 async fn a_request_with_no_session_has_a_child_to_itself() {
     for era in UPSTREAM_ERAS {
         let server = child(describing(era));
