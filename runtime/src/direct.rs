@@ -2,6 +2,7 @@
 //! and a plain GET.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use crate::Error;
 use crate::server::{Server, Setting, Target, Text};
@@ -44,6 +45,15 @@ impl Server {
     pub fn resolved_spec(&self) -> mcp_bindgen_manifest::spec::ServerSpec {
         self.resolved()
             .map_or_else(|_| self.spec.clone(), |it| it.spec)
+    }
+
+    /// The config file that has its entry, if it has one.
+    pub fn config_path(&self) -> Option<PathBuf> {
+        match &self.target {
+            #[cfg(feature = "config")]
+            Target::Config(entry) => crate::config::file_of(entry, &self.variables).ok(),
+            _ => self.config_file.clone(),
+        }
     }
 
     /// Each variable that its keys name, with the value or default that it has now.

@@ -63,18 +63,33 @@ impl Upstreams {
                 let mut upstream = Upstream::new(entries[0].server(options)?);
                 upstream.origin.declared = Some(entries[0].site().spec());
                 upstream.origin.bound = bound_tools(&entries)?;
+                // Its entry may be in a file of its own.
+                let file = upstream
+                    .server
+                    .config_path()
+                    .map(ConfigFile::read)
+                    .transpose()?;
+                let mut listed = file.iter().flat_map(ConfigFile::servers);
+                upstream.origin.configured = listed.find(|it| it.name() == name).cloned();
                 found.insert(name.to_owned(), upstream);
             }
         }
         let file = path.map(ConfigFile::read).transpose()?;
         for entry in file.iter().flat_map(ConfigFile::servers) {
-            let is_named = only.iter().any(|only| only == entry.name());
-            if is_named || (only.is_empty() && entry.is_enabled()) {
+            if only.is_empty() || only.iter().any(|only| only == entry.name()) {
                 let new = || Upstream::new(configured_server(entry, options));
                 let upstream = found.entry(entry.name().to_owned()).or_insert_with(new);
-                upstream.origin.configured = Some(entry.clone());
+                upstream
+                    .origin
+                    .configured
+                    .get_or_insert_with(|| entry.clone());
             }
         }
+        found.retain(|_, it| {
+            !only.is_empty() || it.origin.configured.iter().all(|it| it.is_enabled())
+        });
+        let configured = found.values().flat_map(|it| &it.origin.configured);
+        Error::if_any(configured.filter_map(|entry| entry.check_limits().err().map(Error::from)))?;
         let missing = only.iter().filter(|name| !found.contains_key(*name));
         Error::if_any(missing.map(|name| unknown(name)))?;
         if found.is_empty() && !may_be_none {

@@ -55,9 +55,6 @@ impl Project {
             self.adopt(file, &self.home.clone(), given.is_some(), |entry| {
                 !known.iter().any(|name| name == entry.name())
             });
-            let disabled = file.servers().iter().filter(|server| !server.is_enabled());
-            self.disabled
-                .extend(disabled.map(|server| server.name().into()));
         }
     }
 
@@ -74,7 +71,7 @@ impl Project {
             true => literal(&relative(file.path(), crate_dir)),
             false => literal(&file.path().to_string_lossy()),
         });
-        for server in file.servers().iter().filter(|server| server.is_enabled()) {
+        for server in file.servers() {
             let declaration = Declaration::configured(server.name(), key.as_deref());
             let entry = Entry::new(Site {
                 declaration: declaration.with_results(server.text_results()),
@@ -87,8 +84,12 @@ impl Project {
                 known.manifest_path == entry.manifest_path
                     || (known.is_named(server.name()) && known.site().crate_dir == crate_dir)
             };
-            if wanted(&entry) && !self.entries.iter().any(is_same) {
-                self.entries.push(entry);
+            if !wanted(&entry) || self.entries.iter().chain(&self.disabled).any(is_same) {
+                continue;
+            }
+            match server.is_enabled() {
+                true => self.entries.push(entry),
+                false => self.disabled.push(entry),
             }
         }
     }

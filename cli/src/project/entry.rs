@@ -128,12 +128,11 @@ impl Entry {
 
     /// Something that changes when the server's address does.
     pub(crate) fn address(&self, options: &Options) -> impl Hash {
-        let (site, spec) = (self.site(), self.site().spec());
-        let file = site.chosen_config(options).or_else(|| match &spec.config {
-            Some(declared) => Some(site.crate_dir.join(declared.unexpanded())),
-            None => ConfigFile::find(Some(&site.crate_dir)),
-        });
-        let file = file.filter(|file| !spec.has_address() && file.is_file());
+        let spec = self.site().spec();
+        let file = self
+            .server(options)
+            .ok()
+            .and_then(|server| server.config_path());
         (
             format!("{spec:?}"),
             file.and_then(|file| fs::read(file).ok()),

@@ -31,8 +31,8 @@ pub(crate) struct Project {
     pub(crate) target: PathBuf,
     /// Declared servers first, then those that are only in the config file.
     pub(crate) entries: Vec<Entry>,
-    /// The config entries that are switched off.
-    disabled: Vec<String>,
+    /// The config entries that are switched off, which count only where they are named.
+    disabled: Vec<Entry>,
     /// What a message adds if the config file in force has no servers.
     no_servers: String,
     /// Declarations and config files that could not be read, each of which may hide a server.
@@ -150,9 +150,14 @@ impl Project {
     /// lists others that are meant for an editor.
     #[cfg(feature = "command")]
     pub(crate) fn select(&self, names: &[String]) -> Result<Vec<&Entry>> {
+        let named = self
+            .disabled
+            .iter()
+            .filter(|it| names.iter().any(|name| it.is_named(name)));
+        let entries = Vec::from_iter(self.entries.iter().chain(named));
         let unknown = names
             .iter()
-            .filter(|name| !self.entries.iter().any(|entry| entry.is_named(name)));
+            .filter(|name| !entries.iter().any(|entry| entry.is_named(name)));
         let unknown: Vec<_> = unknown.map(|name| self.unknown(name)).collect();
         if !unknown.is_empty() {
             // With nothing readable, the fault is the whole story.
@@ -160,13 +165,15 @@ impl Project {
             let unknown = unknown.into_iter().filter(|_| !is_explained);
             Error::if_any(self.faults.iter().cloned().chain(unknown))?;
         }
-        self.expect_servers()?;
+        if entries.is_empty() {
+            self.expect_servers()?;
+        }
         let any_declared = self.entries.iter().any(Entry::is_declared);
         let wanted = |entry: &&Entry| match names {
             [] => entry.is_declared() || !any_declared || entry.manifest_path.exists(),
             _ => names.iter().any(|name| entry.is_named(name)),
         };
-        Ok(self.entries.iter().filter(wanted).collect())
+        Ok(entries.into_iter().filter(wanted).collect())
     }
 
     /// The one server of this name. Crates that each keep a manifest of it give several entries.
@@ -207,11 +214,6 @@ impl Project {
 
     #[cfg(feature = "command")]
     pub(crate) fn unknown(&self, name: &str) -> Error {
-        if self.disabled.iter().any(|disabled| disabled == name) {
-            return Error::new(format!(
-                "the server {name:?} is switched off in its config file"
-            ));
-        }
         let known: std::collections::BTreeSet<_> = self.entries.iter().map(Entry::name).collect();
         let known = if known.is_empty() {
             "none".into()

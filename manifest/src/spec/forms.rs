@@ -67,7 +67,10 @@ pub(super) fn program(written: &Written<'_>) -> Result<Text, Faults> {
 fn plain<T: FromStr>(written: &Written<'_>) -> Option<T> {
     match written.json {
         Value::String(text) if written.source.is_file() => text.trim().to_lowercase().parse().ok(),
-        Value::Bool(_) | Value::Number(_) => written.json.to_string().parse().ok(),
+        // Some programs write every number with a point.
+        Value::Bool(_) | Value::Number(_) => {
+            (written.json.to_string().trim_end_matches(".0").parse()).ok()
+        }
         _ => None,
     }
 }

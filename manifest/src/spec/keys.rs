@@ -92,6 +92,8 @@ keys! {
         max_message_bytes: usize = count, Any, "1000000", default 64 << 20;
         /// End users connected at once
         max_users: usize = count, Any, "32", default 256;
+        /// Let [end users](connections.md#many-end-users) share its fixed secrets
+        share_credentials: bool = flag, Any, "true", default false;
         /// Close an end user's unused connection
         user_idle_timeout: Duration = duration, Any, r#""1m""#, default Duration::from_secs(300);
         /// Check arguments against the whole schema; needs the feature `validate`

@@ -1,6 +1,7 @@
 //! One entry of a config file, and the [`Server`] that it describes.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mcp_bindgen_manifest::spec::folded;
@@ -8,6 +9,7 @@ use mcp_bindgen_manifest::text::Results;
 use serde_json::{Map, Value};
 
 use super::fields::{Fault, Fields};
+use super::limits::{Identifiers, Limits};
 use super::place::{FilePlace, Host};
 use super::spellings::URL_KEYS;
 use super::syntax::fault;
@@ -25,6 +27,7 @@ pub struct ConfiguredServer {
     /// Two sections of the file give this name different entries.
     is_ambiguous: bool,
     place: Arc<FilePlace>,
+    limits: Limits,
 }
 
 impl ConfiguredServer {
@@ -42,11 +45,40 @@ impl ConfiguredServer {
             }),
             None => Arc::clone(place),
         };
+        let json = spellings::normalised(json);
         Self {
             name: name.to_owned(),
-            json: spellings::normalised(json),
+            limits: Limits::of_entry(&json),
+            json,
             is_ambiguous,
             place,
+        }
+    }
+
+    pub(super) fn limit(&mut self, settings: &[Result<(PathBuf, Value), Error>]) {
+        let (fields, source) = (Fields(&self.json), self.place.source());
+        let url = fields.text(URL_KEYS).ok().flatten();
+        let expanded = |url: &String| self.place.variables().expand(&source.text(url)).ok();
+        let command = fields.text(&["command"]).ok().flatten();
+        let args = fields.list(&["args"]).ok().flatten();
+        let server = Identifiers {
+            name: &self.name,
+            url: (url.as_ref().and_then(expanded)).map_or(url, |it| it.into_string().ok()),
+            command_line: command
+                .into_iter()
+                .chain(args.into_iter().flatten())
+                .collect(),
+        };
+        for file in settings {
+            match file {
+                Ok((path, root)) => {
+                    self.limits.add_settings(path, root, &server);
+                    if self.place.host == Host::OpenCode {
+                        self.limits.add_rules(root);
+                    }
+                }
+                Err(error) => self.limits.faults.push(error.message().to_owned()),
+            }
         }
     }
 
@@ -60,21 +92,32 @@ impl ConfiguredServer {
         self.fields().find(&["description"])?.1.as_str()
     }
 
-    /// False if it says `"disabled": true` or `"enabled": false`.
+    /// False if it says `"disabled": true` or `"enabled": false`, or if its host's settings switch
+    /// it off. In that last case [`server`](Self::server) still works.
     pub fn is_enabled(&self) -> bool {
-        self.is_disabled() != Ok(true)
+        self.is_disabled() != Ok(true) && !self.limits.is_off
     }
 
-    /// Whether its lists of tools to include and exclude let this one through.
+    /// Whether its host's lists of tools to include and exclude let this one through.
     ///
     /// They say what to offer a model, so a [`Connection`](crate::Connection) does not apply them.
+    /// No tool is allowed while [`check_limits`](Self::check_limits) fails.
     pub fn allows_tool(&self, tool: &str) -> bool {
-        let lists = |keys| {
-            let names = self.fields().find(keys)?.1.as_array()?;
-            Some(names.iter().any(|name| name == tool || name == "*"))
-        };
-        lists(&["includeTools", "enabled_tools", "tools"]) != Some(false)
-            && lists(&["excludeTools", "disabled_tools"]) != Some(true)
+        self.limits.allow_tool(&self.name, tool)
+    }
+
+    /// Checks the settings that forbid this server or its tools. Call it before offering them.
+    ///
+    /// # Errors
+    ///
+    /// If one has the wrong type, seems misspelt, or is in a file that cannot be read.
+    pub fn check_limits(&self) -> Result<(), Error> {
+        let mut faults = self.limits.faults.clone();
+        faults.extend(self.is_disabled().err());
+        match faults.is_empty() {
+            true => Ok(()),
+            false => Err(self.fault(&faults.join("; "))),
+        }
     }
 
     /// The server that it describes. If the entry is disabled or faulty, using the server says so.
@@ -98,10 +141,12 @@ impl ConfiguredServer {
     }
 
     pub(super) fn try_server(&self, given: &Variables) -> Result<Server, Error> {
-        self.interpret(given).map_err(|cause| {
-            let (name, path) = (&self.name, self.place.path.display());
-            fault(format!("the entry `{name}` in {path}: {cause}"))
-        })
+        self.interpret(given).map_err(|cause| self.fault(&cause))
+    }
+
+    fn fault(&self, cause: &str) -> Error {
+        let (name, path) = (&self.name, self.place.path.display());
+        fault(format!("the entry `{name}` in {path}: {cause}"))
     }
 
     fn fields(&self) -> Fields<'_> {
@@ -118,7 +163,7 @@ impl ConfiguredServer {
             return Err("two sections describe it differently; remove one".into());
         }
         if self.is_disabled()? {
-            return Err("it is disabled".into());
+            return Err("it is disabled, and stays switched off even where it is named".into());
         }
         let (fields, source) = (self.fields(), &self.place.source());
         let mut variables = self.place.variables();

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::entry::ConfiguredServer;
 use super::place::FilePlace;
 use super::syntax::fault;
-use super::{locate, sections, syntax};
+use super::{locate, neighbours, sections, syntax};
 use crate::Error;
 
 /// How many of a file's servers a message lists.
@@ -46,9 +46,19 @@ impl ConfigFile {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let root = syntax::parse(path)?;
+        let mut file = Self::of(path, &root);
+        let settings = neighbours::settings(&FilePlace::of(path), root);
+        file.servers
+            .iter_mut()
+            .for_each(|server| server.limit(&settings));
+        Ok(file)
+    }
+
+    /// The entries without what is said around them, which is enough for a server that is named.
+    pub(super) fn of(path: &Path, root: &Value) -> Self {
         let place = FilePlace::of(path);
         let mut servers = Vec::new();
-        if let Some((folder, settings)) = sections::current_project(&root) {
+        if let Some((folder, settings)) = sections::current_project(root) {
             let project = folder.to_owned();
             servers = servers_in(
                 settings,
@@ -58,15 +68,15 @@ impl ConfigFile {
                 },
             );
         }
-        servers.extend(servers_in(&root, place));
+        servers.extend(servers_in(root, place));
         // A project's own entry comes first, and takes the place of the user's.
         servers.sort_by(|a, b| a.name().cmp(b.name()));
         servers.dedup_by(|a, b| a.name() == b.name());
-        Ok(Self {
+        Self {
             path: path.to_owned(),
             servers,
             is_empty: root.is_null() || root.as_object().is_some_and(|it| it.is_empty()),
-        })
+        }
     }
 
     /// The file that serves a declaration with no address, if there is one.
@@ -75,7 +85,7 @@ impl ConfigFile {
     /// [`set_default`](Self::set_default), else the first `.mcp.json` in the working directory, the
     /// crate's folder and its workspace's. `crate_dir` defaults to the one that cargo is running.
     pub fn find(crate_dir: Option<&Path>) -> Option<PathBuf> {
-        locate::default_file(crate_dir).ok()
+        locate::default_file(crate_dir.map(Path::to_owned).or_else(locate::running_crate)).ok()
     }
 
     /// Chooses the file for declarations with no address. `MCP_BINDGEN_CONFIG` still overrides it.

@@ -22,29 +22,33 @@ pub(super) fn set_default(path: PathBuf) -> Result<(), Error> {
     Err(fault(format!("the config file is already set to {chosen}")))
 }
 
-pub(super) fn file_of(entry: &ConfigEntry, variables: &Variables) -> Result<PathBuf, Error> {
-    let crate_dir = entry.crate_dir.as_deref();
+pub(crate) fn file_of(entry: &ConfigEntry, variables: &Variables) -> Result<PathBuf, Error> {
+    let (built_in, running) = (entry.crate_dir.clone(), running_crate());
+    // Any program that cargo starts hands that variable on, to a deployed one too.
+    let tree = |folder: &Path| workspace_of(folder).unwrap_or_else(|| folder.to_owned());
+    let is_foreign = matches!((&built_in, &running), (Some(a), Some(b)) if tree(a) != tree(b));
+    let crate_dir = built_in
+        .or(running.clone())
+        .filter(|_| entry.is_for_command || !is_foreign);
     match &entry.file {
-        // The folder is the one that built the program, which a deployed copy must not read.
-        None => default_file(crate_dir.filter(|_| running_crate().is_some())),
+        None => default_file(crate_dir.filter(|_| running.is_some())),
         Some(Text::Literal(path)) => Ok(path.into()),
         Some(declared) => {
-            let path = variables.expand(declared)?;
             // Two crates may each declare a file of this name, so the crate's own comes first.
-            let (crate_dir, workspace) = cargo_folders(crate_dir);
+            let workspace = crate_dir.as_deref().and_then(workspace_of);
             let folders = [crate_dir, env::current_dir().ok(), workspace];
-            first_in(folders, path.as_ref())
+            first_in(folders, variables.expand(declared)?.as_ref())
                 .map_err(|tried| fault(format!("there is no config file at {tried}")))
         }
     }
 }
 
-pub(super) fn default_file(crate_dir: Option<&Path>) -> Result<PathBuf, Error> {
+pub(super) fn default_file(crate_dir: Option<PathBuf>) -> Result<PathBuf, Error> {
     let named = env::var_os(VARIABLE).filter(|path| !path.is_empty());
     if let Some(path) = named.map(PathBuf::from).or_else(|| CHOSEN.get().cloned()) {
         return Ok(path);
     }
-    let (crate_dir, workspace) = cargo_folders(crate_dir);
+    let workspace = crate_dir.as_deref().and_then(workspace_of);
     let folders = [env::current_dir().ok(), crate_dir, workspace];
     first_in(folders, DEFAULT_NAME.as_ref()).map_err(|tried| {
         fault(format!(
@@ -70,19 +74,15 @@ fn first_in(folders: [Option<PathBuf>; 3], file: &Path) -> Result<PathBuf, Strin
 }
 
 /// The folder of the crate that cargo is running, if it is.
-fn running_crate() -> Option<PathBuf> {
+pub(super) fn running_crate() -> Option<PathBuf> {
     env::var_os("CARGO_MANIFEST_DIR")
         .filter(|it| !it.is_empty())
         .map(PathBuf::from)
 }
 
-/// The crate's folder and its workspace's.
-fn cargo_folders(crate_dir: Option<&Path>) -> (Option<PathBuf>, Option<PathBuf>) {
-    let crate_dir = crate_dir.map(Path::to_owned).or_else(running_crate);
+fn workspace_of(crate_dir: &Path) -> Option<PathBuf> {
     let is_workspace = |folder: &&Path| {
         syntax::parse(&folder.join("Cargo.toml")).is_ok_and(|it| it.get("workspace").is_some())
     };
-    let mut around = crate_dir.iter().flat_map(|folder| folder.ancestors());
-    let workspace = around.find(is_workspace).map(Path::to_owned);
-    (crate_dir, workspace)
+    crate_dir.ancestors().find(is_workspace).map(Path::to_owned)
 }

@@ -1,7 +1,7 @@
 //! Where in a file each host keeps its servers.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use serde_json::{Map, Value};
 
@@ -61,17 +61,20 @@ fn members(section: &Value) -> impl Iterator<Item = (&str, &Value)> {
         .chain(listed)
 }
 
-/// In Claude Code's `~/.claude.json`: the folder and the settings of the innermost project that
-/// holds the working directory and has servers.
+/// In Claude Code's `~/.claude.json`: the folder and the settings of each project that holds `inner`.
+pub(super) fn projects_around<'a>(
+    root: &'a Value,
+    inner: &Path,
+) -> impl Iterator<Item = (&'a Path, &'a Value)> + use<'a> {
+    let inner = fs::canonicalize(inner).unwrap_or_default();
+    let projects = members(&root["projects"]).map(|(folder, it)| (Path::new(folder), it));
+    projects
+        .filter(move |(folder, _)| fs::canonicalize(folder).is_ok_and(|it| inner.starts_with(it)))
+}
+
+/// The innermost of those around the working directory that has servers.
 pub(super) fn current_project(root: &Value) -> Option<(&Path, &Value)> {
-    let projects = root["projects"].as_object()?;
-    let here = env::current_dir().and_then(fs::canonicalize).ok()?;
-    let around = projects.iter().filter(|(folder, settings)| {
-        settings["mcpServers"]
-            .as_object()
-            .is_some_and(|it| !it.is_empty())
-            && fs::canonicalize(folder).is_ok_and(|folder| here.starts_with(folder))
-    });
-    let (folder, settings) = around.max_by_key(|(folder, _)| folder.len())?;
-    Some((Path::new(folder), settings))
+    let around = projects_around(root, Path::new("."));
+    let around = around.filter(|(_, it)| members(&it["mcpServers"]).next().is_some());
+    around.max_by_key(|(folder, _)| folder.as_os_str().len())
 }

@@ -20,7 +20,6 @@ const RENAMED: &[(&str, &str)] = &[
     ("workingDirectory", "cwd"),
     ("bearer_token", "bearer"),
     ("bearerTokenEnv", "bearer_token_env_var"),
-    ("blockedTools", "excludeTools"),
 ];
 
 /// Keys beside the address, and their names in `oauth`.

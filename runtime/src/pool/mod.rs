@@ -10,7 +10,7 @@ mod state;
 mod users;
 
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, Once, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 pub use metrics::{Metrics, ToolMetrics};
@@ -60,7 +60,6 @@ impl PoolHandle {
             None => (Arc::clone(pool.own.get_or_init(open)), None),
             // Boxed, so that the program's own calls do not carry its state.
             Some(user) => {
-                pool.first_user.call_once(|| warn_of_sharing(server));
                 let leased = Box::pin(pool.users.lease(user, &server.spec, open)).await?;
                 (leased.0, Some(leased.1))
             }
@@ -111,17 +110,6 @@ impl Drop for Checkout {
     }
 }
 
-fn warn_of_sharing(server: &Server) {
-    let shared = crate::server::fixed_credentials(&server.target, &server.spec).join(", ");
-    if !shared.is_empty() {
-        tracing::warn!(
-            "server `{}`: all users of `for_user` share {shared}; if that is one user's credential, \
-             give each their own with `Server::bearer_with` or a `Server` of their own",
-            server.name
-        );
-    }
-}
-
 pub(crate) struct Pool {
     pub(crate) described: Server,
     /// The server with its config entry filled in, once that has been read.
@@ -129,7 +117,6 @@ pub(crate) struct Pool {
     pub(crate) state: Arc<ServerState>,
     own: OnceLock<Arc<SessionPool>>,
     pub(crate) users: Arc<Users>,
-    first_user: Once,
     metrics: Mutex<Metrics>,
     /// For the manifest's tools, each made on its first call.
     #[cfg(feature = "validate")]
@@ -144,7 +131,6 @@ impl Pool {
             resolved: OnceLock::new(),
             state: Arc::default(),
             own: OnceLock::new(),
-            first_user: Once::new(),
             metrics: Mutex::default(),
             #[cfg(feature = "validate")]
             validators: Mutex::default(),

@@ -54,11 +54,15 @@ impl DeclaredServer<'_> {
     /// The server that was declared. A program announces only the capabilities that it has a
     /// handler for.
     pub fn server(self) -> Server {
-        self.server_for_command().capabilities([])
+        self.describe(false).capabilities([])
     }
 
     /// The same, announcing the `capabilities` of the declaration or its config entry.
     pub fn server_for_command(self) -> Server {
+        self.describe(true)
+    }
+
+    fn describe(self, is_for_command: bool) -> Server {
         let unusable = |reason: String| Server::at(Target::Unusable(reason)).name(self.name);
         let spec = match self.spec.finish() {
             Ok(spec) => spec,
@@ -72,6 +76,7 @@ impl DeclaredServer<'_> {
                 name: self.name.to_owned(),
                 file: spec.config.clone(),
                 crate_dir: self.crate_dir.map(Path::to_owned),
+                is_for_command,
             }),
         };
         let mut server = Server::of(self.name, spec, otherwise);

@@ -25,7 +25,7 @@ use serde_json::{Map, Value};
 pub use declared::{
     DeclaredResults, DeclaredServer, SpecBuilder, declared_results, json_list, json_table,
 };
-pub(crate) use fixed_credentials::fixed_credentials;
+pub(crate) use fixed_credentials::refuse_sharing;
 #[cfg(feature = "record")]
 pub(crate) use options::Recording;
 pub use options::set_client_info;
@@ -108,6 +108,7 @@ impl Server {
             name: name.into(),
             file: Some(Text::literal(path.as_ref())),
             crate_dir: None,
+            is_for_command: false,
         }))
     }
 
@@ -310,6 +311,11 @@ impl Server {
 
         /// Closes an end user's connection after this long without a call. Default: 5 minutes.
         user_idle_timeout: Duration;
+
+        /// Lets every [end user](crate::Connection::for_user) act with this server's fixed token,
+        /// login, headers, `env` and arguments. Default: `false`, which refuses their calls if one
+        /// of those looks like a secret.
+        share_credentials: bool;
 
         /// Whether HTTP connections are reused between requests. Default: `true`.
         keep_alive: bool;

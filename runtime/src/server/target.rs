@@ -36,6 +36,8 @@ pub(crate) struct ConfigEntry {
     pub(crate) file: Option<Text>,
     /// The declaring crate's folder, where the command knows it.
     pub(crate) crate_dir: Option<PathBuf>,
+    /// The command works on that crate, whichever one cargo is running.
+    pub(crate) is_for_command: bool,
 }
 
 #[derive(Clone)]

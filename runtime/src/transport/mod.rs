@@ -17,7 +17,7 @@ pub(crate) use context::TransportContext;
 pub(crate) use logins::Logins;
 
 use crate::channel::{Channel, Exchange};
-use crate::server::Target;
+use crate::server::{Target, refuse_sharing};
 use crate::{Error, ErrorKind};
 
 /// Opens a channel to `target`. What comes back on it goes to `exchange`.
@@ -30,6 +30,9 @@ pub(crate) async fn open(
     context: &Arc<TransportContext>,
     exchange: Arc<Exchange>,
 ) -> Result<Channel, Error> {
+    if context.user.is_some() {
+        refuse_sharing(target, &context.server().spec)?;
+    }
     let unusable = |message: &str| Err(Error::new(ErrorKind::Config, message));
     match target {
         #[cfg(feature = "stdio")]

@@ -35,13 +35,14 @@ impl Credentials {
     ) -> Result<Self, Error> {
         let server = context.server();
         let has_header = server.has_header("authorization");
-        let can_log_in = cfg!(feature = "oauth") && context.user.is_none() && !has_header;
+        let is_private = context.user.is_some() && !server.spec.share_credentials();
+        let can_log_in = cfg!(feature = "oauth") && !is_private && !has_header;
         let credential = server.credential.as_ref();
         match credential.filter(|it| can_log_in || !matches!(it, Credential::OAuthIfOffered)) {
             Some(Credential::Callback(callback)) => Ok(Self::Callback(Arc::clone(callback))),
-            credential if context.user.is_some() && (credential.is_some() || has_header) => {
+            credential if is_private && (credential.is_some() || has_header) => {
                 let message = "`for_user` would share one credential between users; \
-                               give each their own with `Server::bearer_with`";
+                               give each their own with `Server::bearer_with`, or set `share_credentials`";
                 Err(Error::new(ErrorKind::Config, message))
             }
             Some(Credential::Token(token)) => {

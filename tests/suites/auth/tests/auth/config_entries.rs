@@ -355,3 +355,19 @@ async fn var_supplies_an_entrys_variables_and_the_path_of_its_env_file() {
     let error = call_once(demo.var("STAEG", "x")).await.unwrap_err();
     assert_says(error, "`var` was given `STAEG`");
 }
+
+#[tokio::test]
+async fn a_limit_is_a_whole_number_however_it_is_written() {
+    let (server, project) = (TestServer::http(describing()), Project::new());
+    let limited = |limit: Value| {
+        let entry = json!({ "url": server.url(), "maxMessageBytes": limit });
+        call_once(project.configure("a.json", &entry))
+    };
+    for limit in [json!(10), json!(10.0), json!(" 10 ")] {
+        assert_says(limited(limit).await.unwrap_err(), " 10 bytes");
+    }
+    assert_says(
+        limited(json!(10.5)).await.unwrap_err(),
+        "`maxMessageBytes` takes a whole number",
+    );
+}

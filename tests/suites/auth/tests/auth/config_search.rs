@@ -88,4 +88,16 @@ fn a_deployed_program_does_not_read_the_tree_that_built_it() {
     assert_says(call("OTHER", "".as_ref()).unwrap_err(), "no config file at");
     call("CARGO_MANIFEST_DIR", source.as_ref()).unwrap();
     call("DECLARED", "own.json".as_ref()).unwrap();
+
+    // A cargo that runs some other project has started it.
+    let _ = project.configure("other/.mcp.json", &json!({ "url": server.url() }));
+    for variable in ["OTHER", "DECLARED"] {
+        let mut program = project.program("call");
+        program.env("BUILT_IN", &source).env(variable, "own.json");
+        let started = run(program.env("CARGO_MANIFEST_DIR", project.root.join("other")));
+        assert_says(started.unwrap_err(), "no config file at");
+    }
+    // Another crate of its workspace is no stranger.
+    project.write("Cargo.toml", "[workspace]\n");
+    call("CARGO_MANIFEST_DIR", project.root.join("other").as_ref()).unwrap();
 }

@@ -2,6 +2,7 @@
 
 mod config_entries;
 mod config_files;
+mod config_limits;
 mod config_search;
 mod extensions;
 mod issuers;

@@ -258,3 +258,55 @@ fn an_entrys_proxy_carries_its_requests() {
     assert_eq!(seen["headers"]["proxy-authorization"], "Basic bWU6cHc=");
     assert_eq!(seen["headers"]["host"], "mcp.test");
 }
+
+#[test]
+fn a_server_that_its_host_switched_off_starts_only_when_it_is_named() {
+    let (off, on) = (
+        TestServer::http(describing()),
+        TestServer::http(describing()),
+    );
+    let config = json!({ "mcpServers": { "s": { "url": off.url() }, "u": { "url": on.url() } } });
+    for (file, other, settings) in [
+        (
+            ".mcp.json",
+            ".claude/settings.local.json",
+            json!({ "disabledMcpjsonServers": ["s"] }),
+        ),
+        (
+            ".mcp.json",
+            "home/.claude.json",
+            json!({ "projects": { ".": { "disabledMcpServers": ["s"] } } }),
+        ),
+        (
+            ".gemini/settings.json",
+            "home/.gemini/mcp-server-enablement.json",
+            json!({ "s": { "enabled": false } }),
+        ),
+    ] {
+        let project = Project::empty();
+        project.write(file, config.to_string());
+        project.write(other, settings.to_string());
+        let run = |verb: &[&str]| {
+            let mut command = project.command(verb);
+            let home = ["HOME", "USERPROFILE"].map(|name| (name, project.path("home")));
+            Ran::of(command.args(["--config", file]).envs(home)).exits(0)
+        };
+        let before = off.received("tools/list").len();
+        for verb in ["sync", "check", "list", "serve"] {
+            run(&[verb]);
+        }
+        assert!(project.has("mcp/u.json") && !project.has("mcp/s.json"));
+        assert_eq!(off.received("tools/list").len(), before, "{other}");
+        run(&["call", "s", "t"]);
+    }
+}
+
+#[test]
+fn a_limit_that_cannot_be_applied_stops_the_gateway_and_no_program() {
+    let server = TestServer::http(describing());
+    let project = Project::new(r#"mcp_server!("s", config = "own.json");"#);
+    let entry = json!({ "url": server.url(), "excludeTools": "t" });
+    project.write("own.json", servers(entry).to_string());
+    (project.run(&["serve"]).exits(2)).says("`excludeTools` must be a list");
+    project.run(&["call", "s", "t"]).exits(0);
+}

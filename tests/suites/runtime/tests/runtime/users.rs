@@ -147,30 +147,34 @@ async fn a_failed_callback_is_an_auth_error_and_nothing_is_sent() {
 }
 
 #[tokio::test]
-async fn a_credential_that_all_users_share_is_named_once() {
-    if !in_own_process() {
-        let output = rerun(a_credential_that_all_users_share_is_named_once, &[]);
-        let warnings = output.lines().filter_map(|line| {
-            let (_, warning) = line.split_once("WARN")?.1.split_once("server `")?;
-            warning.split(';').next()
-        });
-        let expected = [
-            "keyed`: all users of `for_user` share the header `X-Api-Key`, the address's query",
-            "child`: all users of `for_user` share the variable `GITHUB_PAT`, the variable `DB`, an argument",
-        ];
-        assert!(!output.contains("s3cr3t"), "{output}");
-        return assert_eq!(Vec::from_iter(warnings), expected);
-    }
-    log_everything();
+async fn a_credential_that_all_users_would_share_is_refused_unless_it_is_meant() {
     let (http, stdio) = (HTTP[0].start(spec()), STDIO[0].start(spec()));
     let keyed = Server::http(http.url() + "?token=s3cr3t-1").header("X-Api-Key", "s3cr3t-2");
     let child = (stdio.server().env("GITHUB_PAT", "s3cr3t-3"))
         .env("DB", "postgres://me:s3cr3t-4@db.test")
         .args(["--api-key=s3cr3t-5"]);
     works(&Connection::new(keyed.clone().name("no users"))).await;
+    let fixed = http.server().bearer("s3cr3t-6");
+    for (server, shared) in [
+        (
+            with_tokens(keyed.clone()),
+            "the header `X-Api-Key`, the address's query",
+        ),
+        (
+            child.clone(),
+            "the variable `GITHUB_PAT`, the variable `DB`, an argument",
+        ),
+        (fixed.clone(), "one credential"),
+    ] {
+        let refused = write(&Connection::new(server).for_user("ada")).await;
+        let error = fails(refused, ErrorKind::Config, &[shared, "`share_credentials`"]);
+        assert!(!format!("{error:?}").contains("s3cr3t"), "{error:?}");
+    }
+    assert_eq!((http.runs("write"), stdio.runs("write")), (0, 0));
     for server in [
-        with_tokens(keyed.name("keyed")),
-        child.name("child"),
+        with_tokens(keyed).share_credentials(true),
+        child.share_credentials(true),
+        fixed.share_credentials(true),
         with_tokens(http.server().header("X-Region", "eu")),
         stdio.server().env("NODE_PATH", "lib"),
     ] {
