@@ -45,12 +45,15 @@ pub(super) fn describe(
         &oauth_keys(fields, section),
         source,
     )?;
-    let has_port = server
+    // A client with a port was registered for Claude Code, whose redirect says `localhost`.
+    for oauth in server
         .spec
         .oauth
-        .iter()
-        .any(|it| it.callback_port.is_some());
-    server.redirects_to_localhost = has_port;
+        .iter_mut()
+        .filter(|it| it.callback_port.is_some())
+    {
+        (oauth.redirect_uri).get_or_insert_with(|| Text::literal("http://localhost:0/callback"));
+    }
     Ok(())
 }
 

@@ -69,9 +69,6 @@ pub struct Server {
     pub(crate) variables: Variables,
     /// The config file that it came from.
     pub(crate) config_file: Option<PathBuf>,
-    /// A client that a config file gives a port was registered for Claude Code, which says
-    /// `localhost` in its redirect address.
-    pub(crate) redirects_to_localhost: bool,
 }
 
 /// Makes the methods that set the key of their name to their argument.
@@ -521,7 +518,6 @@ impl Server {
             options: Options::default(),
             variables: Variables::default(),
             config_file: None,
-            redirects_to_localhost: false,
         }
     }
 

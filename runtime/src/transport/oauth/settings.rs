@@ -118,7 +118,7 @@ impl Settings {
             metadata_url: keys.url("auth_server_metadata_url", &spec.auth_server_metadata_url)?,
             authorization_url: keys.url("authorization_url", &spec.authorization_url)?,
             token_url: keys.url("token_url", &spec.token_url)?,
-            redirect_uri: keys.redirect_uri(server.redirects_to_localhost)?,
+            redirect_uri: keys.redirect_uri()?,
             has_own_redirect_uri: keys.text(&spec.redirect_uri)?.is_some(),
             store,
             interactive: spec.interactive,
@@ -334,7 +334,7 @@ impl Keys<'_> {
         Ok(Vec::from_iter(params))
     }
 
-    fn redirect_uri(&self, to_localhost: bool) -> Result<String, Error> {
+    fn redirect_uri(&self) -> Result<String, Error> {
         let port = self.parsed(
             "callback_port",
             &self.spec.callback_port,
@@ -345,11 +345,7 @@ impl Keys<'_> {
             self.url("redirect_uri", &self.spec.redirect_uri)?,
             self.text(&self.spec.redirect_uri)?,
         ) else {
-            let host = match to_localhost {
-                true => "localhost",
-                false => "127.0.0.1",
-            };
-            return Ok(format!("http://{host}:{}/callback", port.unwrap_or(0)));
+            return Ok(format!("http://127.0.0.1:{}/callback", port.unwrap_or(0)));
         };
         // Providers compare it as text, so it is rewritten only if it must be.
         let is_moved = port.is_some() && port != url.port() && url.set_port(port).is_ok();
