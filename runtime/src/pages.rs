@@ -33,6 +33,7 @@ where
     Pages {
         stage: Stage::Due(builder),
         next,
+        options: Box::new(|call| call),
         sent: Seen::default(),
         received: Seen::default(),
     }
@@ -43,6 +44,7 @@ where
 pub struct Pages<B, O, F> {
     stage: Stage<B, O>,
     next: F,
+    options: Box<dyn FnMut(Call<O>) -> Call<O> + Send>,
     sent: Seen,
     received: Seen,
 }
@@ -70,6 +72,13 @@ where
     O: Send + 'static,
     F: FnMut(B, &O) -> Option<B>,
 {
+    /// Sets options on the call of each page, as in `.options(|call| call.timeout(limit))`.
+    pub fn options(mut self, mut set: impl FnMut(Call<O>) -> Call<O> + Send + 'static) -> Self {
+        let mut earlier = self.options;
+        self.options = Box::new(move |call| set(earlier(call)));
+        self
+    }
+
     /// Waits for the next page.
     pub async fn next(&mut self) -> Option<Result<O, Error>> {
         StreamExt::next(self).await
@@ -128,7 +137,8 @@ where
             match (std::mem::replace(&mut this.stage, Stage::Ended), outcome) {
                 (Stage::Due(builder), _) => {
                     this.sent.is_new(&arguments(&builder));
-                    this.stage = Stage::Calling(builder.clone(), builder.into_call().with_reply());
+                    let call = (this.options)(builder.clone().into_call());
+                    this.stage = Stage::Calling(builder, call.with_reply());
                 }
                 (Stage::Calling(builder, _), Some(Ok((page, reply)))) => {
                     return Poll::Ready(Some(this.advance(builder, page, &reply)));

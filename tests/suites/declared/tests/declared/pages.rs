@@ -81,3 +81,33 @@ async fn the_stream_ends_after_an_error() {
     fails(pages.pop().unwrap(), ErrorKind::Tool, "expired");
     assert_eq!((pages.len(), server.runs("list_orders")), (1, 2));
 }
+
+#[tokio::test]
+async fn options_reach_the_call_of_each_page() {
+    let server = serving([json!({ "ids": [1], "next": "a" }), json!({ "ids": [2] })]);
+    let first = shop::Client::new(reach(&server))
+        .list_orders()
+        .status("open");
+    let pages = pages(first, |builder, page| {
+        Some(builder.cursor(page.next.as_ref()?))
+    });
+    let mut number = 0;
+    let pages = pages
+        .options(|call| call.meta("job", "report"))
+        .options(move |call| {
+            number += 1;
+            call.meta("page", number)
+        });
+    assert_eq!(
+        pages.map_ok(|page| page.ids).try_concat().await.unwrap(),
+        [1, 2]
+    );
+    let calls = server.calls("list_orders");
+    let sent = calls
+        .iter()
+        .map(|it| json!([it.meta()["job"], it.meta()["page"]]));
+    assert_eq!(
+        Value::from_iter(sent),
+        json!([["report", 1], ["report", 2]])
+    );
+}
