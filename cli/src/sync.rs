@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use mcp_bindgen_manifest::{FileLock, Manifest, ManifestError, write_atomically};
+use mcp_bindgen_codegen::describes_object;
+use mcp_bindgen_manifest::{FileLock, Manifest, ManifestError, Tool, write_atomically};
 
 use crate::error::{Error, Result};
 use crate::project::Entry;
@@ -80,6 +81,31 @@ impl<'a> Update<'a> {
         Ok(())
     }
 
+    /// A fault in how a server makes its schemas often leaves them empty.
+    fn empty_schemas(&self) -> Option<String> {
+        let tools = self.new.tools().iter().filter(|tool| {
+            self.entry
+                .sites()
+                .iter()
+                .any(|it| it.declaration.binds(tool))
+        });
+        let says_nothing = |tool: &&Tool| !tool.input_schema().is_some_and(describes_object);
+        let empty = Vec::from_iter(
+            tools
+                .filter(says_nothing)
+                .map(|it| format!("{:?}", it.name())),
+        );
+        let (first, more) = (empty.first()?, empty.len() - 1);
+        Some(match more {
+            0 => format!(
+                "the input schema of {first} is empty or not an object, so its builder has no setters"
+            ),
+            _ => format!(
+                "the input schemas of {first} and {more} more are empty or not objects, so their builders have no setters"
+            ),
+        })
+    }
+
     /// Says what changed, and which declarations no longer fit.
     pub(crate) fn report(&self, terminal: Terminal) {
         if let (Ok(old), false) = (&self.old, terminal.quiet) {
@@ -94,6 +120,12 @@ impl<'a> Update<'a> {
                     "{place}: `results` names {tool:?}, which is no tool"
                 ));
             }
+        }
+        if let Some(warning) = self.empty_schemas() {
+            terminal.warn(format!(
+                "{}: {warning}; `with_json` passes arguments",
+                self.entry.name()
+            ));
         }
         for site in self.entry.sites() {
             for error in site

@@ -22,7 +22,7 @@ mod unify;
 
 pub use declaration::Declaration;
 pub use expand::expand;
-pub use schema::{TypeOptions, wraps_result};
+pub use schema::{TypeOptions, describes_object, wraps_result};
 pub use select::BoundTool;
 #[cfg(feature = "source")]
 pub use source::{ArgumentGuide, ToolGuide};

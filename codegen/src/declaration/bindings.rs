@@ -7,6 +7,8 @@ use syn::{LitStr, Result, Token};
 
 use super::model::{Declaration, ToolEntry};
 use super::values::{Entry, separated};
+use crate::report::Report;
+use crate::schema::Derive;
 
 syn::custom_keyword!(with);
 
@@ -21,6 +23,7 @@ pub(super) const KEYS: &[(&str, Setter)] = &[
     ("shared", shared),
     ("unify_types", unify_types),
     ("formats", formats),
+    ("derive", derive),
     ("module", module),
     ("crate", runtime),
 ];
@@ -73,6 +76,27 @@ fn unify_types(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
 fn formats(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
     declaration.formats = entry.types()?;
     Ok(())
+}
+
+fn derive(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+    let paths = entry.value("a list of traits, as in `[Eq, Hash]`", |input| {
+        let body;
+        syn::bracketed!(body in input);
+        separated(&body, syn::Path::parse_mod_style)
+    })?;
+    let mut report = Report::default();
+    for name in paths
+        .iter()
+        .filter_map(|path| Some(&path.segments.last()?.ident))
+    {
+        match Derive::named(&name.to_string()) {
+            Some(traits) => declaration.derive.extend(traits),
+            None => report.add(name.span(), format!(
+                "`derive` cannot tell which types allow `{name}`; it takes Copy, Default, Eq, Hash, Ord and PartialOrd"
+            )),
+        }
+    }
+    report.finish()
 }
 
 fn module(declaration: &mut Declaration, entry: &Entry) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A declaration, once it is parsed.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use mcp_bindgen_manifest::spec::{ServerSpec, Source};
@@ -12,7 +13,7 @@ use syn::LitStr;
 use syn::parse::Parser;
 
 use crate::names::{self, Style};
-use crate::schema::TypeOptions;
+use crate::schema::{Derive, TypeOptions};
 
 /// A parsed `mcp_server!` declaration.
 #[derive(Debug, Clone)]
@@ -34,6 +35,8 @@ pub struct Declaration {
     pub(crate) unify_types: bool,
     /// The user's type for each string `format`, as it was written.
     pub(crate) formats: Vec<(String, TokenStream)>,
+    /// The traits that each type gets if its fields allow it.
+    pub(crate) derive: BTreeSet<Derive>,
     pub(crate) visibility: TokenStream,
     pub(crate) module: Ident,
     pub(crate) runtime: TokenStream,
@@ -95,6 +98,7 @@ impl Declaration {
             shared: true,
             unify_types: true,
             formats: Vec::new(),
+            derive: BTreeSet::new(),
             visibility: quote!(pub),
             module: module_for(&name.value()),
             runtime: quote!(::mcp_bindgen),

@@ -1,4 +1,4 @@
-//! Lets the setter of an input take an output of its shape.
+//! `From` between an output and an input of one shape, and the same for their setters.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -22,25 +22,27 @@ pub(super) fn all(unified: &Unified) -> TokenStream {
         .collect()
 }
 
-fn argument(output: &Ident, input: &Ident, body: &TokenStream) -> TokenStream {
+fn argument(from: &Ident, to: &Ident, body: &TokenStream) -> TokenStream {
     quote! {
         #[diagnostic::do_not_recommend]
-        impl __rt::Arg<#input> for #output {
-            fn into_arg(self) -> #input {
+        impl __rt::Arg<#to> for #from {
+            fn into_arg(self) -> #to {
                 #body
             }
         }
     }
 }
 
-fn conversion(unified: &Unified, (output, input): (DefId, DefId)) -> TokenStream {
+fn conversion(unified: &Unified, (from, to): (DefId, DefId)) -> TokenStream {
+    let (defs, name) = (&unified.model.defs, unified.types.ident(to));
+    let side = defs[from].side();
     let pair = Pair {
         unified,
-        output,
-        input,
+        from,
+        to,
+        side,
     };
-    let (defs, name) = (&unified.model.defs, unified.types.ident(input));
-    let body = match (&defs[output].kind, &defs[input].kind) {
+    let body = match (&defs[from].kind, &defs[to].kind) {
         (Kind::Struct(from), Kind::Struct(to)) => {
             let fields = pair.fields(from, to);
             quote!(#name { #fields })
@@ -51,13 +53,17 @@ fn conversion(unified: &Unified, (output, input): (DefId, DefId)) -> TokenStream
         }
         _ => quote!(self.as_str().into()),
     };
-    argument(&unified.types.ident(output), &name, &body)
+    let from = unified.types.ident(from);
+    let argument = argument(&from, &name, &body);
+    quote!(#argument __rt::conversion!(#from => #name);)
 }
 
 struct Pair<'a> {
     unified: &'a Unified,
-    output: DefId,
-    input: DefId,
+    from: DefId,
+    to: DefId,
+    /// That of `from`.
+    side: Side,
 }
 
 impl Pair<'_> {
@@ -69,30 +75,30 @@ impl Pair<'_> {
         });
         let extra = to.free.as_ref().map(|values| {
             let name = ident(&to.own_field("extra"));
-            let map = types.map_of(&types.spell(values, Side::Input));
+            let map = types.map_of(&types.spell(values, self.side.other()));
             match from.free {
                 Some(_) => quote!(#name: __rt::Arg::<#map>::into_arg(self.#name),),
                 None => quote!(#name: ::std::collections::BTreeMap::new(),),
             }
         });
         let order = ident(&to.own_field("key_order"));
-        quote!(#(#fields,)* #extra #order: __rt::KeyOrder::default())
+        let order = (self.side == Side::Output).then(|| quote!(#order: __rt::KeyOrder::default()));
+        quote!(#(#fields,)* #extra #order)
     }
 
     fn field(&self, from: &Field, to: &Field) -> TokenStream {
         let (types, name) = (&self.unified.types, ident(&from.name));
-        let is_boxed = types.field(self.output, &from.shape, Side::Output).boxed;
-        let target = types.field(self.input, &to.shape, Side::Input);
+        let is_boxed = types.field(self.from, &from.shape, self.side).boxed;
+        let target = types.field(self.to, &to.shape, self.side.other());
         let convert = |value| self.converted(value, is_boxed, &target);
-        let options = usize::from(to.nullable) + usize::from(!to.required);
-        if from.required && !from.holds_null(Side::Output) {
-            let value = convert(quote!(self.#name));
-            return (0..options).fold(value, |inner, _| quote!(Some(#inner)));
-        }
         let value = convert(quote!(it));
-        match (options, from.required) {
-            (2, true) => quote!(Some(self.#name.map(|it| #value))),
-            (2, false) => quote!(self.#name.map(|it| Some(#value))),
+        match (from.options(self.side), to.options(self.side.other())) {
+            (0, options) => {
+                (0..options).fold(convert(quote!(self.#name)), |it, _| quote!(Some(#it)))
+            }
+            (2, _) => quote!(self.#name.flatten().map(|it| #value)),
+            (_, 2) if from.required => quote!(Some(self.#name.map(|it| #value))),
+            (_, 2) => quote!(self.#name.map(|it| Some(#value))),
             _ => quote!(self.#name.map(|it| #value)),
         }
     }
@@ -104,15 +110,15 @@ impl Pair<'_> {
             conversions,
             ..
         } = self.unified;
-        let name = types.ident(self.input);
+        let name = types.ident(self.to);
         let literals = from.literals.iter().zip(&to.literals).map(|(from, to)| {
             let (from, to) = (ident(&from.name), ident(&to.name));
             quote!(Self::#from => #name::#to)
         });
         let arms = from.arms.iter().filter_map(|from| {
             let to = conversions.arm_for(model, from, to)?;
-            let is_boxed = types.arm(self.output, &from.shape, Side::Output).boxed;
-            let target = types.arm(self.input, &to.shape, Side::Input);
+            let is_boxed = types.arm(self.from, &from.shape, Side::Output).boxed;
+            let target = types.arm(self.to, &to.shape, Side::Input);
             let value = self.converted(quote!(it), is_boxed, &target);
             let (from, to) = (ident(&from.name), ident(&to.name));
             Some(quote!(Self::#from(it) => #name::#to(#value)))

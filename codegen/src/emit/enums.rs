@@ -9,7 +9,7 @@ use crate::names::ident;
 use crate::schema::{Enum, Literal, Side, UNKNOWN_VARIANT};
 
 pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
-    let (docs, name) = (&named.docs, &named.ident);
+    let (docs, name, added) = (&named.docs, &named.ident, &named.derives);
     let variants = it.values.iter().map(unit_variant);
     let table = table(&it.values);
     let (derives, unknown, form) = match (it.open, named.side) {
@@ -30,7 +30,7 @@ pub(super) fn declare(named: &Named, it: &Enum) -> TokenStream {
     };
     quote! {
         #docs
-        #[derive(#derives)]
+        #[derive(#derives #added)]
         #[non_exhaustive]
         pub enum #name {
             #(#variants,)*

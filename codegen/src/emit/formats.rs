@@ -43,7 +43,7 @@ pub(super) fn modules(
         let value = (!is_text(written)).then(|| quote!(: super::__formats::#output));
         arguments.push(quote! {
             #docs
-            #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+            #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub struct #name(String);
             __rt::format_argument!(#name #value);
         });

@@ -5,6 +5,7 @@
 mod builder;
 mod client;
 mod conversions;
+mod derives;
 mod docs;
 mod enums;
 mod formats;
@@ -12,6 +13,7 @@ mod named;
 mod offers;
 mod paths;
 mod required;
+mod scalars;
 mod setters;
 mod structs;
 mod tool;
@@ -71,6 +73,7 @@ pub(crate) fn server(
         &unified,
         &types_module,
         imports.as_ref(),
+        &declaration.derive,
         &mut requirements,
     ));
     items.push(formats::modules(declaration, &options, &formats_module));
@@ -104,7 +107,12 @@ pub(crate) fn server(
 #[cfg(all(test, feature = "source"))]
 pub(crate) fn tool_module(plan: &Plan) -> TokenStream {
     let mut requirements = Requirements::default();
-    let types = types::declare_all(&plan.model, &plan.types, &mut requirements);
+    let types = types::declare_all(
+        &plan.model,
+        &plan.types,
+        &Default::default(),
+        &mut requirements,
+    );
     tool::module(plan, &types, &mut requirements)
 }
 

@@ -1,6 +1,6 @@
 //! What the emitters of structs, enums and unions all need.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
 
 use super::docs::Docs;
 use crate::schema::{DefId, Model, Side};
@@ -15,4 +15,8 @@ pub(super) struct Named<'a> {
     pub(super) docs: Docs,
     /// `Output` for an enum that both sides have.
     pub(super) side: Side,
+    /// What `derive` adds to its `#[derive]`, each after a comma.
+    pub(super) derives: TokenStream,
+    /// Whether `derive` gives it `Default`.
+    pub(super) derives_default: bool,
 }

@@ -14,6 +14,8 @@ pub(super) struct Parameter {
     option: TokenStream,
     /// An output holds the user's type for a format itself, and `Arg` cannot be implemented for that.
     pub(super) is_exact: bool,
+    /// Whether it takes an iterator too.
+    is_list: bool,
 }
 
 impl Parameter {
@@ -22,6 +24,16 @@ impl Parameter {
             rust: types.spell(shape, side),
             option: types.prelude("Option"),
             is_exact: side == Side::Output && shape.has_format(),
+            is_list: types.is_list(shape),
+        }
+    }
+
+    /// The parameters of the plain setter, with `receiver` first.
+    pub(super) fn signature(&self, receiver: TokenStream) -> TokenStream {
+        let (rust, plain) = (&self.rust, self.plain());
+        match self.is_list && !self.is_exact {
+            true => quote!(<_H>(#receiver, value: impl __rt::ListArg<#rust, _H>)),
+            false => quote!((#receiver, value: #plain)),
         }
     }
 
@@ -61,6 +73,7 @@ impl Builder<'_> {
         let parameter = Parameter::new(self.types, &field.shape, self.side);
         let (set, maybe) = match parameter.is_exact {
             true => (quote!(put), quote!(maybe_put)),
+            false if parameter.is_list => (quote!(set_list), quote!(maybe_set)),
             false => (quote!(set), quote!(maybe_set)),
         };
         let mut docs = match self.side {
@@ -70,10 +83,10 @@ impl Builder<'_> {
         if field.is_needed() {
             docs = docs.own("Required.");
         }
-        let plain = parameter.plain();
+        let signature = parameter.signature(quote!(self));
         let mut tokens = quote! {
             #docs
-            pub fn #name(self, value: #plain) -> #next {
+            pub fn #name #signature -> #next {
                 #builder(self.0.#set(#wire, value))
             }
         };

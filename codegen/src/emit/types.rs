@@ -1,15 +1,18 @@
 //! The module that has every struct, enum and union of a server, and each tool's names for them.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::derives::Derives;
 use super::docs::Docs;
 use super::named::Named;
 use super::required::Requirements;
 use super::{conversions, enums, structs, unions};
 use crate::names::ident;
 use crate::plan::Plan;
-use crate::schema::{Kind, Model};
+use crate::schema::{Derive, Kind, Model};
 use crate::spelling::Types;
 use crate::unify::Unified;
 
@@ -17,9 +20,10 @@ pub(super) fn module(
     unified: &Unified,
     name: &Ident,
     imports: Option<&TokenStream>,
+    derive: &BTreeSet<Derive>,
     requirements: &mut Requirements,
 ) -> Option<TokenStream> {
-    let types = declare_all(&unified.model, &unified.types, requirements);
+    let types = declare_all(&unified.model, &unified.types, derive, requirements);
     let conversions = conversions::all(unified);
     (!types.is_empty()).then(|| {
         quote! {
@@ -37,9 +41,10 @@ pub(super) fn module(
 pub(super) fn declare_all(
     model: &Model,
     types: &Types,
+    derive: &BTreeSet<Derive>,
     requirements: &mut Requirements,
 ) -> TokenStream {
-    let mut tokens = TokenStream::new();
+    let (mut tokens, derives) = (TokenStream::new(), Derives::new(model, types, derive));
     for &id in types.names.keys() {
         let (def, ident) = (&model.defs[id], types.ident(id));
         let docs = Docs::describe(def.notes.description.as_deref(), || match def.is_input {
@@ -53,6 +58,8 @@ pub(super) fn declare_all(
             ident: ident.clone(),
             docs,
             side: def.side(),
+            derives: derives.list(id, &def.kind),
+            derives_default: derives.has(id, Derive::Default),
         };
         tokens.extend(match &def.kind {
             Kind::Struct(it) => structs::declare(&named, it, requirements),

@@ -8,6 +8,7 @@ use quote::quote;
 use super::docs::{Docs, code};
 use super::enums::{table, unit_variant};
 use super::named::Named;
+use super::scalars;
 use crate::names::ident;
 use crate::schema::{Arm, Kind, Shape, Side, UNKNOWN_VARIANT, Union};
 use crate::spelling::RustType;
@@ -29,15 +30,18 @@ pub(super) fn declare(named: &Named, union: &Union) -> TokenStream {
         }
     });
     let units = union.literals.iter().map(unit_variant);
-    let holds_replies = named.side == Side::Output || union.takes_output;
-    let unknown = (holds_replies && union.may_grow()).then(|| ident(UNKNOWN_VARIANT));
+    let unknown = union
+        .keeps_unknown(named.side)
+        .then(|| ident(UNKNOWN_VARIANT));
     let unknown = unknown.as_slice();
     let literals = table(&union.literals);
     let signs = union.arms.iter().map(|arm| signs(named, arm));
-    let conversions = conversions(named, &payloads);
+    let conversions =
+        scalars::impls(named, union).unwrap_or_else(|| conversions(named, union, &payloads));
+    let derives = &named.derives;
     quote! {
         #docs
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq #derives)]
         #[non_exhaustive]
         pub enum #name {
             #(#units,)*
@@ -94,13 +98,15 @@ fn signs(named: &Named, arm: &Arm) -> TokenStream {
 }
 
 /// `From` for each arm. Through those, and the runtime's hooks, a setter takes any arm directly.
-fn conversions(named: &Named, payloads: &[(&Arm, RustType)]) -> TokenStream {
+fn conversions(named: &Named, union: &Union, payloads: &[(&Arm, RustType)]) -> TokenStream {
     let name = &named.ident;
-    let mut tokens = TokenStream::new();
+    let mut tokens = quote!(impl __rt::TakesFrom for #name {});
     let mut sources = HashSet::new();
-    let count = |kind: fn(&Shape) -> bool| payloads.iter().filter(|it| kind(&it.0.shape)).count();
-    let lists = count(|shape| matches!(shape, Shape::List(_)));
-    let maps = count(|shape| matches!(shape, Shape::Map(_)));
+    let maps = union
+        .arms
+        .iter()
+        .filter(|it| matches!(it.shape, Shape::Map(_)))
+        .count();
     for (arm, rust) in payloads {
         let (variant, payload) = (ident(&arm.name), &rust.tokens);
         if !sources.insert(payload.to_string()) {
@@ -118,7 +124,9 @@ fn conversions(named: &Named, payloads: &[(&Arm, RustType)]) -> TokenStream {
                 quote!(__rt::argument!(#name: #payload);)
             }
             Shape::Named(_) => quote!(__rt::argument!(#name: #payload);),
-            Shape::List(_) if lists == 1 => quote!(__rt::argument!(#name: list #payload);),
+            Shape::List(_) if union.has_one_list() => {
+                quote!(__rt::argument!(#name: list #payload);)
+            }
             Shape::Map(_) if maps == 1 => quote!(__rt::argument!(#name: entries #payload);),
             _ => continue,
         });

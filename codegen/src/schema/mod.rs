@@ -15,6 +15,8 @@ use serde_json::Value;
 use lower::{Defs, Lowering};
 pub(crate) use model::*;
 pub(crate) use notes::Notes;
+pub use object::describes_object;
+pub(crate) use options::Derive;
 pub use options::TypeOptions;
 
 impl Model {

@@ -187,6 +187,15 @@ impl Shape {
     }
 }
 
+impl Side {
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::Input => Self::Output,
+            Self::Output => Self::Input,
+        }
+    }
+}
+
 impl Def {
     /// `Output` for an enum that both sides have.
     pub(crate) fn side(&self) -> Side {
@@ -213,6 +222,11 @@ impl Field {
         self.required && !self.is_tag
     }
 
+    /// How many `Option`s are around its type.
+    pub(crate) fn options(&self, side: Side) -> usize {
+        usize::from(self.holds_null(side)) + usize::from(!self.required)
+    }
+
     /// Whether it has an `Option` for null, apart from any for being absent.
     pub(crate) fn holds_null(&self, side: Side) -> bool {
         let is_raw = matches!(self.shape, Shape::Any(_));
@@ -221,6 +235,20 @@ impl Field {
 }
 
 impl Union {
+    /// Whether a list can belong to just one arm.
+    pub(crate) fn has_one_list(&self) -> bool {
+        let lists = self
+            .arms
+            .iter()
+            .filter(|it| matches!(it.shape, Shape::List(_)));
+        lists.count() == 1
+    }
+
+    /// Whether it has `UnknownValue`.
+    pub(crate) fn keeps_unknown(&self, side: Side) -> bool {
+        (side == Side::Output || self.takes_output) && self.may_grow()
+    }
+
     /// Whether a later version of the server could add a string or a tag to it.
     pub(crate) fn may_grow(&self) -> bool {
         !self.literals.is_empty() || self.arms.iter().any(|arm| arm.tag.is_some())

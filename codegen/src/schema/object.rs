@@ -48,6 +48,14 @@ fn roots(schema: &Value) -> Vec<Alternative<'_>> {
     expand(&mut expander, vec![root]).unwrap_or_default()
 }
 
+/// Whether an input schema says that the arguments are an object, or names any.
+pub fn describes_object(schema: &Value) -> bool {
+    let has_properties = schema["properties"]
+        .as_object()
+        .is_some_and(|it| !it.is_empty());
+    has_properties || roots(schema).iter().any(|it| it.json == Some(Json::Object))
+}
+
 /// The schemas of `result`, where that is required and is the only property.
 pub(super) fn lone_result(schema: &Value) -> Option<Vec<Vec<&Value>>> {
     let [only] = <[_; 1]>::try_from(roots(schema)).ok()?;

@@ -36,3 +36,35 @@ impl Format {
         format!("{}Arg", self.stem)
     }
 }
+
+/// A trait that a declaration's `derive` can ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Derive {
+    Copy,
+    Default,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+}
+
+impl Derive {
+    /// The trait of this name, and those that it needs. `None` if it cannot be derived.
+    pub(crate) fn named(name: &str) -> Option<&'static [Self]> {
+        Some(match name {
+            "Copy" => &[Self::Copy],
+            "Default" => &[Self::Default],
+            "Eq" => &[Self::Eq],
+            "Hash" => &[Self::Hash],
+            "PartialOrd" => &[Self::PartialOrd],
+            "Ord" => &[Self::Eq, Self::PartialOrd, Self::Ord],
+            // Every type has these.
+            "Clone" | "Debug" | "PartialEq" | "Serialize" | "Deserialize" => &[],
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}")
+    }
+}

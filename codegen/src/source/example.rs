@@ -98,11 +98,9 @@ impl Writer<'_> {
             Kind::Enum(it) => &it.values,
             Kind::Union(union) if union.literals.is_empty() => {
                 let shapes = union.arms.iter().map(|arm| &arm.shape);
-                let lists = shapes.clone().filter(|it| matches!(it, Shape::List(_)));
-                let is_only_list = lists.count() == 1;
                 // The arms that a setter takes as they are.
                 let mut direct = shapes.filter(|shape| match shape {
-                    Shape::List(_) => is_only_list,
+                    Shape::List(_) => union.has_one_list(),
                     Shape::Map(_) => shape.is_free_object(),
                     Shape::Tuple(_) | Shape::Any(_) => false,
                     _ => true,

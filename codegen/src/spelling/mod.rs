@@ -10,7 +10,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use crate::names;
-use crate::schema::{DefId, Model, Shape, Side};
+use crate::schema::{DefId, Kind, Model, Shape, Side};
 use boxing::Boxes;
 pub(crate) use setters::{Setters, builder_setters, builder_start, setters, struct_setters};
 pub(crate) use type_names::{TypeNames, type_names};
@@ -22,6 +22,8 @@ pub(crate) struct Types {
     /// All those names and aliases.
     taken: HashSet<String>,
     boxes: Boxes,
+    /// The unions that have one list among their arms.
+    list_unions: HashSet<DefId>,
 }
 
 pub(crate) struct RustType {
@@ -43,7 +45,10 @@ impl Types {
     pub(crate) fn new(model: &Model, names: TypeNames) -> Self {
         let boxes = Boxes::new(&model.defs, names.keys().copied());
         let taken = names.values().flatten().cloned().collect();
+        let has_list =
+            |id: &DefId| matches!(&model.defs[*id].kind, Kind::Union(it) if it.has_one_list());
         Self {
+            list_unions: names.keys().copied().filter(has_list).collect(),
             names,
             taken,
             boxes,
@@ -53,6 +58,14 @@ impl Types {
     /// The name that a type is declared with.
     pub(crate) fn ident(&self, id: DefId) -> Ident {
         names::ident(&self.names[&id][0])
+    }
+
+    /// Whether its Rust type is made from a list of items, or of a map's entries.
+    pub(crate) fn is_list(&self, shape: &Shape) -> bool {
+        match shape {
+            Shape::Named(id) => self.list_unions.contains(id),
+            _ => matches!(shape, Shape::List(_) | Shape::Map(_)),
+        }
     }
 
     /// The name of a struct's builder, which yields to the names of types.

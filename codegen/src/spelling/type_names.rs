@@ -4,7 +4,7 @@
 //! adds elsewhere takes away, and shorter names, such as `State`. It answers to each claim that no
 //! other type has with as good a right.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::names::{Ladder, MAX_LENGTH, Style, plain};
 use crate::schema::{DefId, Kind, Model, Shape};
@@ -46,6 +46,8 @@ struct Claims<'a> {
     by_name: BTreeMap<String, Vec<(Right, DefId)>>,
     /// The first path to each type.
     paths: BTreeMap<DefId, String>,
+    /// The names that an item claims from its list or map. They serve only as aliases.
+    wholes: BTreeSet<(DefId, String)>,
     ancestors: Vec<DefId>,
     revisits: usize,
 }
@@ -55,6 +57,7 @@ pub(crate) fn type_names(model: &Model) -> TypeNames {
         model,
         by_name: BTreeMap::new(),
         paths: BTreeMap::new(),
+        wholes: BTreeSet::new(),
         ancestors: Vec::new(),
         revisits: 0,
     };
@@ -130,6 +133,7 @@ impl Claims<'_> {
         self.claim(&place.short, short_right, id);
         if let Some(bare) = place.bare.as_ref().filter(|bare| **bare != place.short) {
             self.claim(bare, short_right, id);
+            self.wholes.insert((id, bare.clone()));
             let (in_output, depth) = (place.in_output, place.depth);
             self.claim(&singular(bare), Right::Singular { in_output, depth }, id);
         }
@@ -217,7 +221,7 @@ impl Claims<'_> {
                 let is_source = source.as_ref() == Some(name);
                 let is_guess = matches!(right, Right::Singular { .. }) || name == "Item";
                 // `LabelsItem` says more than `Labels`.
-                let is_plural = path.ends_with(&format!("{name}Item"));
+                let is_plural = self.wholes.contains(&(id, name.clone()));
                 (
                     name != "Output",
                     !is_source,

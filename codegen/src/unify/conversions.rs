@@ -1,6 +1,6 @@
-//! Finds the outputs that have the shape of an input, and so can be given to its setter.
+//! Finds the outputs and inputs that have one shape, so that one converts to the other.
 //!
-//! The two have the same keys, and every value of the output is one that the input can hold. They
+//! The two have the same keys, and every value of the first is one that the second can hold. They
 //! may differ in what is required, since a server fills in defaults that a caller can leave out.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +11,7 @@ use crate::schema::{Arm, Def, DefId, Field, Kind, Model, Shape, Side, Union};
 /// in proportion to the manifest.
 const MAX_CANDIDATES: usize = 32;
 
-/// Pairs of an output and an input.
+/// Pairs of a type and one that it converts to.
 pub(crate) struct Conversions(BTreeSet<(DefId, DefId)>);
 
 /// What two types of one shape have in common, at a glance.
@@ -37,12 +37,16 @@ impl Conversions {
         let mut pairs = BTreeSet::new();
         for (output, def) in defs().filter(|(_, def)| def.is_output) {
             let candidates = inputs.get(&keys(def)).into_iter().flatten();
-            pairs.extend(candidates.take(MAX_CANDIDATES).map(|it| (output, *it)));
+            for &input in candidates.take(MAX_CANDIDATES) {
+                pairs.insert((output, input));
+                pairs.extend(matches!(def.kind, Kind::Struct(_)).then_some((input, output)));
+            }
         }
         let mut this = Self(pairs);
         loop {
-            let kind = |id: DefId| &model.defs[id].kind;
-            let fits = |&(from, to): &_| this.kind_fits(model, kind(from), kind(to));
+            let fits = |&(from, to): &(DefId, DefId)| {
+                this.def_fits(model, &model.defs[from], &model.defs[to])
+            };
             let holding: BTreeSet<_> = this.pairs().filter(fits).collect();
             if holding.len() == this.0.len() {
                 return this;
@@ -58,7 +62,7 @@ impl Conversions {
     /// Each output that fits just one arm of an input union, with that arm's type and the union.
     pub(crate) fn to_unions(&self, model: &Model) -> Vec<(DefId, DefId, DefId)> {
         let mut outputs = BTreeMap::<DefId, Vec<DefId>>::new();
-        for (output, input) in self.pairs() {
+        for (output, input) in self.pairs().filter(|it| model.defs[it.0].is_output) {
             outputs.entry(input).or_default().push(output);
         }
         let mut found = BTreeMap::<_, BTreeSet<DefId>>::new();
@@ -84,19 +88,22 @@ impl Conversions {
     /// The arm of an input that takes this arm of an output: its namesake, or else the first.
     pub(crate) fn arm_for<'a>(&self, model: &Model, from: &Arm, to: &'a Union) -> Option<&'a Arm> {
         let arms = to.arms.iter();
-        let fitting = arms.filter(|to| self.fits(model, &from.shape, &to.shape));
+        let fitting = arms.filter(|to| self.fits(model, &from.shape, &to.shape, Side::Output));
         fitting.min_by_key(|to| to.name != from.name)
     }
 
-    fn kind_fits(&self, model: &Model, from: &Kind, to: &Kind) -> bool {
-        match (from, to) {
+    fn def_fits(&self, model: &Model, from: &Def, to: &Def) -> bool {
+        let side = from.side();
+        match (&from.kind, &to.kind) {
             (Kind::Struct(from), Kind::Struct(to)) => {
-                let keeps_extra = from.free.as_ref().is_none_or(|from| {
-                    let to = to.free.as_ref();
-                    to.is_some_and(|to| self.fits(model, from, to))
-                });
+                let has_extra = match (&from.free, &to.free) {
+                    (Some(from), Some(to)) => self.fits(model, from, to, side),
+                    // An output drops the keys that it does not name, as it does in a reply.
+                    (Some(_), None) => side == Side::Input,
+                    (None, _) => true,
+                };
                 let mut fields = from.fields.iter().zip(&to.fields);
-                keeps_extra && fields.all(|(from, to)| self.field_fits(model, from, to))
+                has_extra && fields.all(|(from, to)| self.field_fits(model, from, to, side))
             }
             (Kind::Union(from), Kind::Union(to)) => {
                 let mut arms = from.arms.iter();
@@ -109,14 +116,19 @@ impl Conversions {
 
     /// An output's `None` is sent as null if it was required, and is otherwise left out. Where the
     /// input allows only one of those, it is that.
-    fn field_fits(&self, model: &Model, from: &Field, to: &Field) -> bool {
-        let may_be_none = !from.required || from.holds_null(Side::Output);
-        (!may_be_none || !to.required || to.nullable) && self.fits(model, &from.shape, &to.shape)
+    fn field_fits(&self, model: &Model, from: &Field, to: &Field, side: Side) -> bool {
+        (from.options(side) == 0 || to.options(side.other()) > 0)
+            && self.fits(model, &from.shape, &to.shape, side)
     }
 
-    fn fits(&self, model: &Model, from: &Shape, to: &Shape) -> bool {
+    /// `side` is that of `from`.
+    fn fits(&self, model: &Model, from: &Shape, to: &Shape, side: Side) -> bool {
+        let is_input = side == Side::Input;
         match (from, to) {
             _ if from.is_raw() || to.is_raw() => from.is_raw() && to.is_raw(),
+            // These hold values that an output's `i64`, own type or `Map` cannot.
+            (Shape::Integer | Shape::Format(_), _) | (_, Shape::Format(_)) if is_input => false,
+            (Shape::Map(values), _) if is_input && values.is_raw() => false,
             (Shape::Integer | Shape::Unsigned, Shape::Integer | Shape::Number) => true,
             (Shape::String, Shape::Format(_)) => true,
             // An output whose strings are listed but open is a plain string.
@@ -126,10 +138,10 @@ impl Conversions {
             (Shape::Named(from), Shape::Named(to)) => from == to || self.0.contains(&(*from, *to)),
             (Shape::Nullable(from), Shape::Nullable(to))
             | (Shape::List(from), Shape::List(to))
-            | (Shape::Map(from), Shape::Map(to)) => self.fits(model, from, to),
+            | (Shape::Map(from), Shape::Map(to)) => self.fits(model, from, to, side),
             (Shape::Tuple(from), Shape::Tuple(to)) => {
                 let mut items = from.iter().zip(to);
-                from.len() == to.len() && items.all(|(from, to)| self.fits(model, from, to))
+                from.len() == to.len() && items.all(|(from, to)| self.fits(model, from, to, side))
             }
             _ => from == to,
         }

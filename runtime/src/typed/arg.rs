@@ -18,7 +18,8 @@ use super::order::{KeyOrder, refuse};
 /// | `String` | `&str`, `String`, `Cow<str>`, `Box<str>`, `Arc<str>`, `&Path`, `PathBuf` |
 /// | [`Integer`] | Any integer up to 64 bits |
 /// | [`Number`] | The same, `f32` and `f64` |
-/// | `Vec<_>` | A `Vec`, slice, array, `VecDeque` or set; never an `Option` |
+/// | `Vec<_>` | A `Vec`, slice, array, `VecDeque` or set, or [an iterator](ListArg); never an `Option` |
+/// | `Option<T>` | An `Option`, or what `T` takes |
 /// | A map | A `BTreeMap`, a `HashMap`, or a list of pairs |
 /// | [`Object`] | The same, and `json!({ … })` |
 /// | [`Value`] | Any of these |
@@ -46,11 +47,39 @@ pub trait Arg<T> {
     }
 }
 
+/// A value that a setter takes for a list or a map: any [`Arg`] for it, or an iterator of its items.
+///
+/// The compiler infers `How`. It is there because a type could be both.
+#[diagnostic::on_unimplemented(
+    message = "expected `{T}`, found `{Self}`",
+    label = "this does not convert to `{T}`"
+)]
+pub trait ListArg<T, How> {
+    #[doc(hidden)]
+    fn into_list(self) -> (T, KeyOrder);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, A: Arg<T>> ListArg<T, ()> for A {
+    fn into_list(self) -> (T, KeyOrder) {
+        self.into_ordered()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<L: List, How, I: Iterator<Item: ListArg<L::Item, How>>> ListArg<L, (How,)> for I {
+    fn into_list(self) -> (L, KeyOrder) {
+        let (items, inner): (Vec<_>, _) = self.map(ListArg::into_list).unzip();
+        let order = L::order(&items, inner);
+        (L::from_items(items), order)
+    }
+}
+
 #[doc(hidden)]
 impl KeyOrder {
     /// Converts the value of `key`, and keeps its place and the order inside it.
-    pub fn convert<T>(&mut self, key: &str, value: impl Arg<T>) -> T {
-        let (value, inner) = Self::watch(|| value.into_ordered());
+    pub fn convert<T, How>(&mut self, key: &str, value: impl ListArg<T, How>) -> T {
+        let (value, inner) = Self::watch(|| value.into_list());
         self.nest(key, inner);
         value
     }
@@ -86,6 +115,46 @@ impl KeyOrder {
     }
 }
 
+/// A type that is made from `S`, which all scalars of one kind convert to.
+pub trait Takes<S> {
+    /// Makes one.
+    fn take(value: S) -> Self;
+}
+
+/// A type that takes all that it has `From` for.
+pub trait TakesFrom {}
+
+impl TakesFrom for bool {}
+impl TakesFrom for String {}
+impl TakesFrom for Integer {}
+impl TakesFrom for Number {}
+impl TakesFrom for Object {}
+impl TakesFrom for Value {}
+
+impl<S, T: TakesFrom + From<S>> Takes<S> for T {
+    fn take(value: S) -> T {
+        value.into()
+    }
+}
+
+impl<S, T: Takes<S>> Takes<S> for Option<T> {
+    fn take(value: S) -> Self {
+        Some(T::take(value))
+    }
+}
+
+/// `T` itself, or `Option<T>`.
+pub trait OrNull<T>: From<T> {}
+
+impl<T> OrNull<T> for T {}
+impl<T> OrNull<T> for Option<T> {}
+
+/// What a union of scalars has `From` for, if an arm takes it. A path is not one, as it may fail.
+pub trait Scalar {}
+
+impl<A: Scalar> Scalar for &A {}
+impl Scalar for Arc<str> {}
+
 /// A type that is made from a list of items.
 pub trait List {
     /// The type of an item.
@@ -111,8 +180,10 @@ pub trait Entries {
 
 /// Gives `None` and `[]` a type, which the many impls of [`Arg`] would leave open.
 ///
-/// `dyn Prefer<T>: Prefer<A>` holds for every `A`. While `A` is unknown, the compiler takes
-/// `Proof` from the trait object itself, and so infers `T`.
+/// It is `()` for every `A`. While `A` is unknown, the compiler takes `Proof` from the trait object
+/// itself, and so infers `T`. The plain bound `dyn Prefer<T>: Prefer<A>` fails under a [`ListArg`].
+type Prefers<T, A> = <dyn Prefer<T, Proof = ()> as Prefer<A>>::Proof;
+
 pub trait Prefer<T> {
     type Proof;
 }
@@ -135,11 +206,13 @@ impl<T, A: Arg<T> + Clone> Arg<T> for &A {
 macro_rules! through {
     ($($middle:ty: $($source:ty),*;)*) => {$($(
         #[diagnostic::do_not_recommend]
-        impl<T: From<$middle>> Arg<T> for $source {
+        impl<T: Takes<$middle>> Arg<T> for $source {
             fn into_arg(self) -> T {
-                <$middle>::from(self).into()
+                T::take(<$middle>::from(self))
             }
         }
+
+        impl Scalar for $source {}
     )*)*};
 }
 
@@ -152,7 +225,7 @@ through! {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: From<String>> Arg<T> for Arc<str> {
+impl<T: Takes<String>> Arg<T> for Arc<str> {
     fn into_arg(self) -> T {
         (*self).into_arg()
     }
@@ -160,17 +233,17 @@ impl<T: From<String>> Arg<T> for Arc<str> {
 
 /// A path that is not UTF-8 fails the call unsent.
 #[diagnostic::do_not_recommend]
-impl<T: From<String>> Arg<T> for &Path {
+impl<T: Takes<String>> Arg<T> for &Path {
     fn into_arg(self) -> T {
         if self.to_str().is_none() {
             refuse(format!("the path {self:?} is not UTF-8"));
         }
-        self.to_string_lossy().into_owned().into()
+        T::take(self.to_string_lossy().into_owned())
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: From<String>> Arg<T> for PathBuf {
+impl<T: Takes<String>> Arg<T> for PathBuf {
     fn into_arg(self) -> T {
         self.as_path().into_arg()
     }
@@ -184,6 +257,13 @@ macro_rules! output_fields {
                 <$target>::from(self)
             }
         }
+
+        #[diagnostic::do_not_recommend]
+        impl Arg<Option<$target>> for $source {
+            fn into_arg(self) -> Option<$target> {
+                Some(self.into())
+            }
+        }
     )*)*};
 }
 
@@ -191,7 +271,7 @@ macro_rules! output_fields {
 output_fields! {
     i64: i8, i16, i32, i64, u8, u16, u32;
     u64: u64;
-    f64: i8, i16, i32, u8, u16, u32, f64;
+    f64: i8, i16, i32, u8, u16, u32, f64, Number;
     Map<String, Value>: Map<String, Value>;
 }
 
@@ -215,7 +295,7 @@ impl Arg<Map<String, Value>> for Value {
 #[diagnostic::do_not_recommend]
 impl<T, A: Arg<T>> Arg<Option<T>> for Option<A>
 where
-    dyn Prefer<T, Proof = ()>: Prefer<A, Proof = ()>,
+    Prefers<T, A>: Copy,
 {
     fn into_arg(self) -> Option<T> {
         self.map(A::into_arg)
@@ -227,25 +307,19 @@ where
     }
 }
 
-fn ordered_list<L: List>(items: impl Iterator<Item = impl Arg<L::Item>>) -> (L, KeyOrder) {
-    let (items, inner): (Vec<_>, _) = items.map(Arg::into_ordered).unzip();
-    let order = L::order(&items, inner);
-    (L::from_items(items), order)
-}
-
 macro_rules! lists {
     ($([$($parameters:tt)*] $source:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<L: List, A: Arg<L::Item>, $($parameters)*> Arg<L> for $source
         where
-            dyn Prefer<L::Item, Proof = ()>: Prefer<A, Proof = ()>,
+            Prefers<L::Item, A>: Copy,
         {
             fn into_arg(self) -> L {
                 L::from_items(self.into_iter().map(A::into_arg).collect())
             }
 
             fn into_ordered(self) -> (L, KeyOrder) {
-                ordered_list(self.into_iter())
+                ListArg::<L, ((),)>::into_list(self.into_iter())
             }
         }
     )*};
@@ -266,7 +340,7 @@ impl<L: List, A: Arg<L::Item> + Clone> Arg<L> for &[A] {
     }
 
     fn into_ordered(self) -> (L, KeyOrder) {
-        ordered_list(self.iter().cloned())
+        ListArg::<L, ((),)>::into_list(self.iter().cloned())
     }
 }
 
@@ -275,8 +349,8 @@ macro_rules! maps {
         #[diagnostic::do_not_recommend]
         impl<M: Entries, K: Arg<String>, A: Arg<M::Value>, $($parameters)*> Arg<M> for $source
         where
-            dyn Prefer<String, Proof = ()>: Prefer<K, Proof = ()>,
-            dyn Prefer<M::Value, Proof = ()>: Prefer<A, Proof = ()>,
+            Prefers<String, K>: Copy,
+            Prefers<M::Value, A>: Copy,
         {
             fn into_arg(self) -> M {
                 let entry = |(key, value): (K, A)| (key.into_arg(), value.into_arg());
@@ -323,6 +397,20 @@ macro_rules! tuples {
                 (($first_source.0, $($source.0),*), order)
             }
         }
+
+        #[diagnostic::do_not_recommend]
+        impl<$first, $first_source: Arg<$first>, $($target, $source: Arg<$target>),*>
+            Arg<Option<($first, $($target),*)>> for ($first_source, $($source),*)
+        {
+            fn into_arg(self) -> Option<($first, $($target),*)> {
+                Some(Arg::<($first, $($target),*)>::into_arg(self))
+            }
+
+            fn into_ordered(self) -> (Option<($first, $($target),*)>, KeyOrder) {
+                let (value, order) = Arg::<($first, $($target),*)>::into_ordered(self);
+                (Some(value), order)
+            }
+        }
         tuples!($($target $source)*);
     };
 }
@@ -334,6 +422,18 @@ impl<T> List for Vec<T> {
 
     fn from_items(items: Vec<T>) -> Self {
         items
+    }
+}
+
+impl<L: List> List for Option<L> {
+    type Item = L::Item;
+
+    fn from_items(items: Vec<L::Item>) -> Self {
+        Some(L::from_items(items))
+    }
+
+    fn order(items: &[L::Item], inner: Vec<KeyOrder>) -> KeyOrder {
+        L::order(items, inner)
     }
 }
 
@@ -379,6 +479,14 @@ impl<V> Entries for BTreeMap<String, V> {
 
     fn from_entries(entries: Self) -> Self {
         entries
+    }
+}
+
+impl<M: Entries> Entries for Option<M> {
+    type Value = M::Value;
+
+    fn from_entries(entries: BTreeMap<String, M::Value>) -> Self {
+        Some(M::from_entries(entries))
     }
 }
 

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::arg::Arg;
+use super::arg::{Arg, ListArg};
 use super::number::Integer;
 use super::order::KeyOrder;
 use crate::call::ToolSpec;
@@ -106,7 +106,16 @@ impl<S> Draft<S> {
 
     /// Sets an argument to what the value converts to.
     pub fn set<T: Serialize, Next>(self, key: &'static str, value: impl Arg<T>) -> Draft<Next> {
-        let (value, order) = KeyOrder::watch(|| value.into_ordered());
+        self.set_list::<T, (), Next>(key, value)
+    }
+
+    /// The same, for a list.
+    pub fn set_list<T: Serialize, How, Next>(
+        self,
+        key: &'static str,
+        value: impl ListArg<T, How>,
+    ) -> Draft<Next> {
+        let (value, order) = KeyOrder::watch(|| value.into_list());
         self.put(key, order.encode(&value))
     }
 

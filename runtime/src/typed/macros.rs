@@ -9,9 +9,9 @@
 macro_rules! __argument {
     ($name:ident) => {
         #[diagnostic::do_not_recommend]
-        impl $crate::Arg<$name> for $name {
-            fn into_arg(self) -> Self {
-                self
+        impl<__T: $crate::__private::OrNull<$name>> $crate::Arg<__T> for $name {
+            fn into_arg(self) -> __T {
+                __T::from(self)
             }
         }
     };
@@ -63,6 +63,46 @@ macro_rules! __from_arm {
                 Self::$variant(value.into())
             }
         })*
+    };
+}
+
+/// Lets a setter take these for an arm of a union of scalars. An output's number takes only itself.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __scalar_arm {
+    ($name:ident::$variant:ident: $($source:ty),*) => {$(
+        impl $crate::__private::Takes<$source> for $name {
+            fn take(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+    ($name:ident::$variant:ident = $number:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl $crate::Arg<$name> for $number {
+            fn into_arg(self) -> $name {
+                $name::$variant(self)
+            }
+        }
+    };
+}
+
+/// `From` for two types of one shape, where the setter of the second takes the first.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __conversion {
+    ($from:ident => $to:ident) => {
+        impl ::std::convert::From<$from> for $to {
+            fn from(value: $from) -> Self {
+                $crate::Arg::<Self>::into_arg(value)
+            }
+        }
+
+        impl ::std::convert::From<&$from> for $to {
+            fn from(value: &$from) -> Self {
+                $crate::Arg::<Self>::into_arg(value)
+            }
+        }
     };
 }
 
@@ -185,6 +225,8 @@ macro_rules! __format_argument {
     ($name:ident $(: $value:ty)?) => {
         $crate::__argument!($name);
 
+        impl $crate::__private::TakesFrom for $name {}
+
         $(
             #[diagnostic::do_not_recommend]
             impl $crate::Arg<$name> for $value {
@@ -269,6 +311,8 @@ macro_rules! __text_enum {
     };
     (open $name:ident $table:tt) => {
         $crate::__text_enum!(lenient $name $table);
+
+        impl $crate::__private::TakesFrom for $name {}
 
         impl ::std::convert::From<::std::string::String> for $name {
             fn from(text: ::std::string::String) -> Self {

@@ -43,7 +43,7 @@ pub trait Bindings: Clone + Send + Sync + 'static {
 
 pub(crate) mod public {
     pub use super::Bindings;
-    pub use super::arg::Arg;
+    pub use super::arg::{Arg, ListArg};
     pub use super::draft::ReadyBuilder;
     pub use super::number::{Integer, Number};
     pub use super::object::Object;
@@ -58,7 +58,7 @@ pub(crate) mod private {
 
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    pub use super::arg::{Entries, List};
+    pub use super::arg::{Entries, List, OrNull, Scalar, Takes, TakesFrom};
     pub use super::draft::{Draft, Outcome, Set, ToolBuilder, Unset};
     pub use super::fields::{Reader, Writer};
     pub use super::output::{
@@ -72,9 +72,10 @@ pub(crate) mod private {
     pub use crate::server::{DeclaredServer, SpecBuilder, json_list, json_table};
     pub use crate::{
         __argument as argument, __builder_traits as builder_traits, __builders as builders,
-        __format_argument as format_argument, __from_arm as from_arm,
-        __input_struct as input_struct, __mockable as mockable, __output_struct as output_struct,
-        __text_enum as text_enum, __union_enum as union_enum,
+        __conversion as conversion, __format_argument as format_argument, __from_arm as from_arm,
+        __input_struct as input_struct, __output_struct as output_struct,
+        __scalar_arm as scalar_arm, __text_enum as text_enum, __union_enum as union_enum,
+        __mockable as mockable,
     };
     pub use crate::{Call, Connection, Error, Map, Reply, Server, Value, Verify};
     pub use crate::{PromptResult, ResourceContents};

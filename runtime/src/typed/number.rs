@@ -1,5 +1,6 @@
 //! Numbers as arguments. Neither `i64` nor `f64` holds every 64-bit integer, and `f64` writes `7.0`.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
@@ -58,12 +59,40 @@ impl Number {
         }
     }
 
+    /// The value, if it is an integer that fits.
+    pub fn as_i64(self) -> Option<i64> {
+        self.as_integer()?.as_i64()
+    }
+
     /// The nearest float.
     pub fn as_f64(self) -> f64 {
         match self.0 {
             Exact::Whole(integer) => integer.0 as f64,
             Exact::Float(float) => float,
         }
+    }
+}
+
+impl Default for Number {
+    fn default() -> Self {
+        Integer::default().into()
+    }
+}
+
+impl PartialOrd for Number {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        match (self.0, other.0) {
+            (Exact::Whole(this), Exact::Whole(other)) => this.partial_cmp(&other),
+            _ => (self.as_f64().partial_cmp(&other.as_f64()))
+                .filter(|it| it.is_ne() || self == other),
+        }
+    }
+}
+
+impl From<Number> for f64 {
+    /// The nearest float.
+    fn from(number: Number) -> Self {
+        number.as_f64()
     }
 }
 

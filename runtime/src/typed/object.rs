@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 /// An argument that is any JSON object. Setters take `json!({ … })`, a map or a list of pairs.
 ///
 /// One that was made from other JSON fails the call unsent.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Object(Value);
 
 impl Object {

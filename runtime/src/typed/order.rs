@@ -4,6 +4,7 @@
 //! specification. So it travels beside the value, and is put back when that becomes JSON.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -125,6 +126,18 @@ impl PartialEq for KeyOrder {
 }
 
 impl Eq for KeyOrder {}
+
+impl PartialOrd for KeyOrder {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for KeyOrder {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
 
 impl Hash for KeyOrder {
     fn hash<H: Hasher>(&self, _: &mut H) {}

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::arg::Arg;
+use super::arg::{Arg, ListArg};
 use super::draft::{Set, Unset};
 use super::order::KeyOrder;
 
@@ -88,10 +88,15 @@ impl<S> Fields<S> {
     }
 
     /// Sets a field to what the value converts to.
-    pub fn set<T: FieldValue, Next>(
+    pub fn set<T: FieldValue, Next>(self, key: &'static str, value: impl Arg<T>) -> Fields<Next> {
+        self.set_list::<T, (), Next>(key, value)
+    }
+
+    /// The same, for a list.
+    pub fn set_list<T: FieldValue, How, Next>(
         mut self,
         key: &'static str,
-        value: impl Arg<T>,
+        value: impl ListArg<T, How>,
     ) -> Fields<Next> {
         let value = self.0.order.convert(key, value);
         self.store(key, Some(Arc::new(value)))

@@ -23,7 +23,7 @@ pub(super) fn declare(named: &Named, it: &Struct, requirements: &mut Requirement
             pub #extra: #map,
         }
     });
-    let order = parts.order.as_slice();
+    let (order, derives) = (parts.order.as_slice(), &named.derives);
     let default = default(&parts);
     let (start, builder) = builder::builder(&parts, requirements);
     let (setters, serde) = match named.side {
@@ -32,7 +32,7 @@ pub(super) fn declare(named: &Named, it: &Struct, requirements: &mut Requirement
     };
     quote! {
         #docs
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq #derives)]
         #[non_exhaustive]
         pub struct #name {
             #(#fields,)*
@@ -52,19 +52,21 @@ pub(super) fn declare(named: &Named, it: &Struct, requirements: &mut Requirement
     }
 }
 
-/// `Default`, for a struct that needs nothing.
+/// `Default`, for a struct that needs nothing, or that `derive` gives it.
 fn default(parts: &Parts) -> Option<TokenStream> {
+    let (name, default) = (&parts.named.ident, parts.named.types.prelude("Default"));
     let initial = |member: &Member| {
         let ident = &member.ident;
         match (member.tag(), member.field.required) {
             (Some(tag), true) => Some(quote!(#ident: #tag,)),
             (Some(tag), false) => Some(quote!(#ident: Some(#tag),)),
             (None, false) => Some(quote!(#ident: None,)),
-            (None, true) => None,
+            (None, true) => {
+                (parts.named.derives_default).then(|| quote!(#ident: #default::default(),))
+            }
         }
     };
     let fields: TokenStream = parts.members.iter().map(initial).collect::<Option<_>>()?;
-    let (name, default) = (&parts.named.ident, parts.named.types.prelude("Default"));
     let own = parts.extra_field().into_iter().chain(&parts.order);
     Some(quote! {
         impl #default for #name {

@@ -40,7 +40,7 @@ fn of_member(parts: &Parts, member: &Member, names: &Setters) -> TokenStream {
         (value, true) => quote!(Some(Some(#value))),
         (value, false) => quote!(Some(#value)),
     };
-    let (plain, optional) = (parameter.plain(), parameter.optional());
+    let (signature, optional) = (parameter.signature(quote!(mut self)), parameter.optional());
     let set = stored(quote!(self.#order.convert(#wire, value)));
     let kept = stored(quote!(value));
     let (docs, maybe_docs) = (field_docs(field), maybe_docs(field));
@@ -59,7 +59,7 @@ fn of_member(parts: &Parts, member: &Member, names: &Setters) -> TokenStream {
     quote! {
         #docs
         #[must_use]
-        pub fn #name(mut self, value: #plain) -> Self {
+        pub fn #name #signature -> Self {
             self.#ident = #set;
             self
         }

@@ -117,7 +117,7 @@ impl Surface {
 
 fn struct_members(it: &Struct, side: Side, names: &TypeNames) -> Vec<(String, String)> {
     let field_type = |field: &Field| {
-        let options = usize::from(field.holds_null(side)) + usize::from(!field.required);
+        let options = field.options(side);
         let inner = rust_type(&field.shape, side, names);
         (0..options).fold(inner, |inner, _| format!("Option<{inner}>"))
     };

@@ -8,6 +8,7 @@ mod corpus;
 mod dialects;
 mod drift;
 mod exact;
+mod filling;
 mod hostile;
 mod instances;
 mod judge;

@@ -188,3 +188,31 @@ fn a_tool_that_is_left_out_for_its_header_is_named_with_the_cause() {
     let manifest = project.json("mcp/s.json");
     assert_eq!(manifest["tools"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn input_schemas_that_give_no_setters_are_pointed_out() {
+    let synced = |schemas: &[serde_json::Value]| {
+        let tools = schemas
+            .iter()
+            .zip('a'..)
+            .map(|(it, name)| json!({ "name": name, "inputSchema": it }));
+        let server = TestServer::http(Spec::new().tools(tools));
+        let ran = Project::new(&http_declaration("web", &server, "")).run(&["sync"]);
+        ran.exits(0).stderr
+    };
+    let fine = [
+        json!({ "type": "object" }),
+        json!({ "properties": { "x": {} } }),
+    ];
+    assert!(!synced(&fine).contains("no setters"));
+    let empty = [
+        json!({}),
+        json!({ "$schema": "x" }),
+        json!({ "type": "string" }),
+    ];
+    let warned = synced(&[&fine[..], &empty].concat());
+    assert!(
+        warned.contains(r#"of "c" and 2 more are empty or not objects"#),
+        "{warned}"
+    );
+}
