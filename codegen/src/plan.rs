@@ -2,7 +2,7 @@
 
 use mcp_bindgen_manifest::Manifest;
 
-use crate::schema::{Model, TypeOptions, wraps_result};
+use crate::schema::{Model, TypeOptions, limits, wraps_result};
 use crate::select::BoundTool;
 use crate::spelling::{self, Setters, Types};
 
@@ -17,6 +17,8 @@ pub(crate) struct Plan<'a> {
     /// Whether the output travels under `result`.
     pub(crate) wrapped: bool,
     pub(crate) types: Types,
+    /// The schema whose limits a call checks.
+    pub(crate) limits: Option<String>,
 }
 
 impl<'a> Plan<'a> {
@@ -30,7 +32,9 @@ impl<'a> Plan<'a> {
             Some(output) => output.wrapped,
             None => output.is_some_and(wraps_result),
         };
+        let checked = bound.tool.input_schema().filter(|_| options.constraints);
         Self {
+            limits: checked.and_then(limits),
             bound,
             wrapped,
             setters: spelling::setters(&model.arguments, RESERVED),

@@ -24,6 +24,7 @@ pub(super) const KEYS: &[(&str, Setter)] = &[
     ("unify_types", unify_types),
     ("formats", formats),
     ("derive", derive),
+    ("constraints", constraints),
     ("module", module),
     ("crate", runtime),
 ];
@@ -97,6 +98,11 @@ fn derive(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
         }
     }
     report.finish()
+}
+
+fn constraints(declaration: &mut Declaration, entry: &Entry) -> Result<()> {
+    declaration.constraints = entry.flag()?.then(|| entry.key.span());
+    Ok(())
 }
 
 fn module(declaration: &mut Declaration, entry: &Entry) -> Result<()> {

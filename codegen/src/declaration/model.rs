@@ -37,6 +37,8 @@ pub struct Declaration {
     pub(crate) formats: Vec<(String, TokenStream)>,
     /// The traits that each type gets if its fields allow it.
     pub(crate) derive: BTreeSet<Derive>,
+    /// Where `constraints = true` stands.
+    pub(crate) constraints: Option<Span>,
     pub(crate) visibility: TokenStream,
     pub(crate) module: Ident,
     pub(crate) runtime: TokenStream,
@@ -99,6 +101,7 @@ impl Declaration {
             unify_types: true,
             formats: Vec::new(),
             derive: BTreeSet::new(),
+            constraints: None,
             visibility: quote!(pub),
             module: module_for(&name.value()),
             runtime: quote!(::mcp_bindgen),
@@ -136,7 +139,7 @@ impl Declaration {
     /// What it says about types.
     pub fn type_options(&self) -> TypeOptions {
         let formats = self.formats.iter().map(|(name, _)| name.clone());
-        TypeOptions::new(formats.collect())
+        TypeOptions::new(formats.collect(), self.constraints.is_some())
     }
 
     /// The server's name.

@@ -18,6 +18,8 @@ pub(super) struct Parts<'a> {
     pub(super) visibility: TokenStream,
     /// The body of `call`, which gives a `Call` of the module's `Output`.
     pub(super) call: TokenStream,
+    /// The schema whose limits `call` checks first.
+    pub(super) limits: Option<&'a str>,
     /// Whether `Output` may hold a private type of the user's.
     pub(super) has_own_output: bool,
     /// Whether it reads a resource.
@@ -73,6 +75,13 @@ pub(super) fn builder(parts: &Parts, requirements: &mut Requirements) -> TokenSt
         }
     });
     let state = quote!((#(#states,)*));
+    let mutable = parts.limits.map(|_| quote!(mut));
+    let check = parts.limits.map(|schema| {
+        quote! {
+            static LIMITS: __rt::Limits = __rt::Limits::new(#schema);
+            self.0.check(&LIMITS);
+        }
+    });
     // It is a `Future`, since with `IntoFuture` rustc would not name a missing argument. A private
     // type may stand in a bound, and not in an associated type.
     let future = match parts.has_own_output {
@@ -98,7 +107,8 @@ pub(super) fn builder(parts: &Parts, requirements: &mut Requirements) -> TokenSt
             #uri
 
             /// The call, which has options such as a timeout, and is sent when it is awaited.
-            pub fn call(self) -> __rt::Call<Output> where #bounds {
+            pub fn call(#mutable self) -> __rt::Call<Output> where #bounds {
+                #check
                 #call
             }
         }

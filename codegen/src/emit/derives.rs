@@ -77,7 +77,7 @@ impl Search<'_> {
                 .fields
                 .iter()
                 .all(|it| !it.is_needed() || it.holds_null(side) || is_plain(&it.shape)),
-            (_, Derive::Default) => false,
+            (_, Derive::Default) | (Kind::Checked(..), Derive::Copy) => false,
             (Kind::Struct(it), Derive::Copy) => {
                 side == Side::Output
                     && it.free.is_none()

@@ -3,6 +3,7 @@
 //! Generated code reaches the runtime as `__rt`, which no generated name can hide.
 
 mod builder;
+mod checked;
 mod client;
 mod conversions;
 mod derives;
@@ -40,6 +41,14 @@ pub(crate) fn server(
     manifest: &Manifest,
     manifest_path: &str,
 ) -> syn::Result<TokenStream> {
+    if let Some(span) = declaration
+        .constraints
+        .filter(|_| !cfg!(feature = "constraints"))
+    {
+        let message = "`constraints` needs the feature of that name: turn it on for mcp-bindgen, \
+            and for cargo-mcp-bindgen if that generates the bindings";
+        return Err(syn::Error::new(span, message));
+    }
     let bound = declaration.select(manifest)?;
     let wire_names: Vec<_> = bound.iter().map(|it| it.tool.name()).collect();
     let modules: Vec<_> = bound.iter().map(|it| it.ident.clone()).collect();

@@ -114,6 +114,7 @@ fn module_of(kind: Kind, offer: &Offer, requirements: &mut Requirements) -> Toke
         types: &Types::default(),
         visibility: quote!(pub(in super::super)),
         call: quote!(self.0.#call()),
+        limits: None,
         has_own_output: false,
         has_uri: kind == Kind::Resource,
     };

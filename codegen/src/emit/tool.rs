@@ -141,6 +141,7 @@ pub(super) fn module(
         visibility: quote!(pub(super)),
         call: call(plan),
         has_own_output: plan.bound.result.is_some() || has_format,
+        limits: plan.limits.as_deref(),
         has_uri: false,
     };
     let builder = builder::builder(&parts, requirements);

@@ -9,7 +9,7 @@ use super::derives::Derives;
 use super::docs::Docs;
 use super::named::Named;
 use super::required::Requirements;
-use super::{conversions, enums, structs, unions};
+use super::{checked, conversions, enums, structs, unions};
 use crate::names::ident;
 use crate::plan::Plan;
 use crate::schema::{Derive, Kind, Model};
@@ -64,6 +64,7 @@ pub(super) fn declare_all(
         tokens.extend(match &def.kind {
             Kind::Struct(it) => structs::declare(&named, it, requirements),
             Kind::Enum(it) => enums::declare(&named, it),
+            Kind::Checked(rules, property) => checked::declare(&named, rules, property),
             Kind::Union(it) => unions::declare(&named, it),
         });
         tokens.extend(quote!(__rt::argument!(#ident);));

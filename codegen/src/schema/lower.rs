@@ -7,6 +7,7 @@ use mcp_bindgen_manifest::schema::{
 };
 use serde_json::Value;
 
+use super::constraints::{Rules, compiles};
 use super::model::{Arm, Def, DefId, Enum, Kind, Literal, Shape, Side, Struct, Union};
 use super::notes::Notes;
 use super::options::TypeOptions;
@@ -23,8 +24,13 @@ const MAX_ALTERNATIVES: usize = 1024;
 /// The standard library's traits stop at tuples of this many.
 const MAX_TUPLE: usize = 12;
 
-/// A conjunction's identity, whether it is marked nullable, and its format's place.
-type OptionKey = ((Addresses, Option<Loss>), bool, Option<usize>);
+/// A conjunction's identity, whether it is marked nullable, its format's place, and its rules.
+type OptionKey = (
+    (Addresses, Option<Loss>),
+    bool,
+    Option<usize>,
+    Option<Rules>,
+);
 
 type Identity = Vec<(Option<Json>, Addresses)>;
 
@@ -48,9 +54,11 @@ pub(super) struct Lowering<'a, 'd> {
     options: &'d TypeOptions,
     /// The property that is being lowered.
     pub(super) property: String,
+    /// A pattern of that property, or of its items, that does not compile.
+    pub(super) bad_pattern: Option<String>,
     /// The cost of the levels above.
     depth: usize,
-    finished: HashMap<Vec<OptionKey>, (Shape, Notes)>,
+    finished: HashMap<Vec<OptionKey>, (Shape, Notes, Option<String>)>,
     named: HashMap<Identity, Shape>,
     /// Named types that were met again, perhaps from inside themselves.
     revisited: HashSet<DefId>,
@@ -72,6 +80,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             defs,
             options,
             property: String::new(),
+            bad_pattern: None,
             depth: 0,
             finished: HashMap::new(),
             named: HashMap::new(),
@@ -98,20 +107,23 @@ impl<'a, 'd> Lowering<'a, 'd> {
                 all.identity(),
                 all.is_marked_nullable(),
                 self.format(&all.parts),
+                self.rules(&all.parts),
             )
         });
         let key: Vec<_> = key.collect();
-        let (shape, inner) = match self.finished.get(&key) {
+        let (shape, inner, bad_pattern) = match self.finished.get(&key) {
             Some(finished) => finished.clone(),
             None => {
-                let lowered = match expand(&mut self.expander, options) {
+                let (shape, notes) = match expand(&mut self.expander, options) {
                     Ok(alternatives) => self.alternatives(alternatives, outer.len()),
                     Err(loss) => (Shape::Any(Some(loss)), Notes::default()),
                 };
+                let lowered = (shape, notes, self.bad_pattern.take());
                 self.finished.insert(key, lowered.clone());
                 lowered
             }
         };
+        self.bad_pattern = bad_pattern;
         let mut notes = Notes::new(&outer);
         notes.description = notes.description.or(inner.description);
         let is_new = |fact: &(_, _)| notes.facts.iter().all(|known| known.0 != fact.0);
@@ -179,13 +191,30 @@ impl<'a, 'd> Lowering<'a, 'd> {
     }
 
     /// The user's type, if every alternative has its format.
-    fn string(&self, all: &[Alternative]) -> Shape {
+    fn string(&mut self, all: &[Alternative]) -> Shape {
         let mut formats = all.iter().map(|it| self.format(&it.parts));
         let first = formats.next().flatten();
         match first.filter(|_| formats.all(|other| other == first)) {
             Some(place) => Shape::Format(self.options.formats[place].stem.clone()),
-            None => Shape::String,
+            None => self.checked(all).unwrap_or(Shape::String),
         }
+    }
+
+    fn rules(&self, parts: &[Part]) -> Option<Rules> {
+        let is_checked = self.options.constraints && self.side == Side::Input;
+        is_checked.then(|| Rules::of(parts))?
+    }
+
+    /// It is not `named`, since an alternative's identity leaves its rules out.
+    fn checked(&mut self, all: &[Alternative]) -> Option<Shape> {
+        let [only] = all else { return None };
+        let rules = self.rules(&only.parts)?;
+        if !rules.pattern.as_deref().is_none_or(compiles) {
+            self.bad_pattern = rules.pattern;
+            return None;
+        }
+        let id = self.reserve(all);
+        Some(self.define(id, Kind::Checked(rules, self.property.clone()), 1))
     }
 
     /// The place of the outermost `format` among those that the declaration has a type for.
@@ -309,17 +338,7 @@ impl<'a, 'd> Lowering<'a, 'd> {
             }
             return shape.clone();
         }
-        let id = self.defs.all.len();
-        let is_shared = |name: &&String| all.iter().all(|it| it.names.contains(name));
-        let own_parts = all[0].parts.last().filter(|_| all.len() == 1);
-        self.defs.all.push(Def {
-            kind: Kind::Struct(Struct::default()),
-            is_input: false,
-            is_output: false,
-            source_name: all[0].names.iter().rfind(is_shared).cloned(),
-            notes: Notes::describing(own_parts.copied().as_slice()),
-        });
-        self.defs.heights.push(0);
+        let id = self.reserve(all);
         self.named.insert(identity.clone(), Shape::Named(id));
         let outer = std::mem::take(&mut self.unnamed);
         let kind = self.deeper(cost, build);
@@ -331,6 +350,21 @@ impl<'a, 'd> Lowering<'a, 'd> {
         let shape = self.define(id, kind, cost);
         self.named.insert(identity, shape.clone());
         shape
+    }
+
+    fn reserve(&mut self, all: &[Alternative]) -> DefId {
+        let id = self.defs.all.len();
+        let is_shared = |name: &&String| all.iter().all(|it| it.names.contains(name));
+        let own_parts = all[0].parts.last().filter(|_| all.len() == 1);
+        self.defs.all.push(Def {
+            kind: Kind::Struct(Struct::default()),
+            is_input: false,
+            is_output: false,
+            source_name: all[0].names.iter().rfind(is_shared).cloned(),
+            notes: Notes::describing(own_parts.copied().as_slice()),
+        });
+        self.defs.heights.push(0);
+        id
     }
 
     fn define(&mut self, mut id: DefId, kind: Kind, cost: usize) -> Shape {

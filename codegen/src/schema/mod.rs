@@ -3,6 +3,7 @@
 //! The manifest crate reads each schema as alternatives. `lower` and `object` give those a
 //! [`Shape`], and `unions` labels the arms.
 
+mod constraints;
 mod lower;
 mod model;
 mod notes;
@@ -12,6 +13,7 @@ mod unions;
 
 use serde_json::Value;
 
+pub(crate) use constraints::{Rules, limits};
 use lower::{Defs, Lowering};
 pub(crate) use model::*;
 pub(crate) use notes::Notes;

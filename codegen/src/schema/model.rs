@@ -2,6 +2,7 @@
 
 use mcp_bindgen_manifest::schema::Loss;
 
+use super::constraints::Rules;
 use super::notes::Notes;
 
 /// An index into [`Model::defs`].
@@ -65,6 +66,8 @@ pub(crate) enum Kind {
     Struct(Struct),
     Enum(Enum),
     Union(Union),
+    /// A string that is checked, and the property that its errors name.
+    Checked(Rules, String),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -263,7 +266,7 @@ impl Kind {
                 let fields = it.fields.iter_mut().map(|field| &mut field.shape);
                 fields.chain(&mut it.free).collect()
             }
-            Self::Enum(_) => Vec::new(),
+            Self::Enum(_) | Self::Checked(..) => Vec::new(),
             Self::Union(union) => union.arms.iter_mut().map(|arm| &mut arm.shape).collect(),
         }
     }
@@ -272,7 +275,7 @@ impl Kind {
     pub(crate) fn shapes(&self) -> Vec<&Shape> {
         match self {
             Self::Struct(it) => it.fields.iter().map(|f| &f.shape).chain(&it.free).collect(),
-            Self::Enum(_) => Vec::new(),
+            Self::Enum(_) | Self::Checked(..) => Vec::new(),
             Self::Union(union) => union.arms.iter().map(|arm| &arm.shape).collect(),
         }
     }

@@ -69,7 +69,7 @@ impl Notes {
         notes
     }
 
-    fn add(&mut self, label: &'static str, mut text: String) {
+    pub(super) fn add(&mut self, label: &'static str, mut text: String) {
         if let Some((end, _)) = text.char_indices().nth(MAX_FACT_CHARS) {
             text.replace_range(end.., "…");
         }

@@ -131,7 +131,13 @@ impl<'a> Lowering<'a, '_> {
                 continue;
             }
             self.property = wire.into();
-            let (shape, notes) = self.lower(options);
+            let (shape, mut notes) = self.lower(options);
+            if let Some(pattern) = self.bad_pattern.take() {
+                notes.add(
+                    "This is a plain string, since Rust cannot compile its pattern",
+                    pattern,
+                );
+            }
             let (shape, nullable) = match shape {
                 Shape::Nullable(shape) => (*shape, true),
                 shape => (shape, false),

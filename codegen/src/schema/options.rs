@@ -7,6 +7,8 @@ use crate::names::{self, Ladder, Style};
 pub struct TypeOptions {
     /// In the order of the declaration's `formats`.
     pub(crate) formats: Vec<Format>,
+    /// Whether an argument's pattern, lengths and bounds are checked.
+    pub(crate) constraints: bool,
 }
 
 /// A string format that has a type of the user's.
@@ -19,13 +21,14 @@ pub(crate) struct Format {
 }
 
 impl TypeOptions {
-    pub(crate) fn new(formats: Vec<String>) -> Self {
+    pub(crate) fn new(formats: Vec<String>, constraints: bool) -> Self {
         let ladders = formats.iter().map(|it| Ladder::new(it, Style::Type));
         let stems = names::allocate(&Vec::from_iter(ladders));
         let formats = formats.into_iter().zip(stems);
         let formats = formats.map(|(name, stem)| Format { name, stem });
         Self {
             formats: formats.collect(),
+            constraints,
         }
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn label_arms(defs: &mut [Def]) {
                 label(&mut union, defs);
                 defs[id].kind = Kind::Union(union);
             }
-            Kind::Struct(_) => {}
+            Kind::Struct(_) | Kind::Checked(..) => {}
         }
     }
 }
@@ -169,6 +169,7 @@ fn def_names(def: &Def) -> Vec<String> {
             names.extend([required.unwrap_or("fields".into()), keys(true)]);
         }
         Kind::Enum(_) => names.push("keyword".into()),
+        Kind::Checked(..) => return vec!["String".into()],
         Kind::Union(_) => names.push("mixed".into()),
     }
     let names = names.iter().map(|name| names::plain(name, Style::Type));

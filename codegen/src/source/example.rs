@@ -95,6 +95,7 @@ impl Writer<'_> {
                 let start = spelling::builder_start(&it.fields, Side::Input);
                 return Some(quote!(#name::#start() #setters.build()));
             }
+            Kind::Checked(..) => return Some(quote!("…")),
             Kind::Enum(it) => &it.values,
             Kind::Union(union) if union.literals.is_empty() => {
                 let shapes = union.arms.iter().map(|arm| &arm.shape);

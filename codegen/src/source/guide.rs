@@ -133,7 +133,7 @@ fn places<'a>(plan: &'a Plan) -> Vec<(String, &'a Shape)> {
                 let lossy = it.arms.iter().filter(|arm| arm.shape.loss().is_some());
                 places.extend(lossy.map(|arm| place(&arm.name, &arm.shape)));
             }
-            Kind::Enum(_) => {}
+            Kind::Enum(_) | Kind::Checked(..) => {}
         }
     }
     places

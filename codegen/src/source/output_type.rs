@@ -134,7 +134,7 @@ impl<'a> Check<'a> {
             }
             (Shape::Map(_), Value::Array(items)) => items.is_empty(),
             (Shape::Named(id), _) => match (&self.model.defs[*id].kind, value) {
-                (Kind::Enum(_), _) => value.is_string(),
+                (Kind::Enum(_) | Kind::Checked(..), _) => value.is_string(),
                 (Kind::Struct(it), Value::Object(object)) => return self.object(it, object, path),
                 (Kind::Struct(it), Value::Array(items)) if items.is_empty() => {
                     return self.object(it, &Map::new(), path);
@@ -231,6 +231,7 @@ fn kind_text(model: &Model, shape: &Shape) -> String {
                 let quoted = |wire: &str| Value::from(wire).to_string();
                 let mut options: Vec<_> = match &model.defs[*id].kind {
                     Kind::Struct(_) => vec!["object".into()],
+                    Kind::Checked(..) => vec!["string".into()],
                     Kind::Enum(it) => {
                         let values = it.values.iter().map(|value| quoted(&value.wire));
                         values.chain(it.open.then(|| "string".into())).collect()

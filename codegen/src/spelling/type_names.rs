@@ -188,7 +188,7 @@ impl Claims<'_> {
                     );
                 }
             }
-            Kind::Enum(_) => {}
+            Kind::Enum(_) | Kind::Checked(..) => {}
         }
         self.ancestors.pop();
     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::schema::{Arm, Def, DefId, Field, Kind, Model, Shape, Side, Union};
+use crate::schema::{Arm, Def, DefId, Enum, Field, Kind, Model, Shape, Side, Union};
 
 /// How many inputs with the same keys an output is compared with, so that the generated code stays
 /// in proportion to the manifest.
@@ -133,8 +133,12 @@ impl Conversions {
             (Shape::String, Shape::Format(_)) => true,
             // An output whose strings are listed but open is a plain string.
             (Shape::String, Shape::Named(_)) => {
-                matches!(model.kind(to), Some(Kind::Enum(it)) if it.open)
+                matches!(
+                    model.kind(to),
+                    Some(Kind::Enum(Enum { open: true, .. }) | Kind::Checked(..))
+                ) && !is_input
             }
+            (Shape::Named(_), Shape::String) => matches!(model.kind(from), Some(Kind::Checked(..))),
             (Shape::Named(from), Shape::Named(to)) => from == to || self.0.contains(&(*from, *to)),
             (Shape::Nullable(from), Shape::Nullable(to))
             | (Shape::List(from), Shape::List(to))
@@ -152,6 +156,7 @@ fn keys(def: &Def) -> Keys<'_> {
     match &def.kind {
         Kind::Struct(it) => Keys::Struct(it.fields.iter().map(|it| &*it.wire).collect()),
         Kind::Enum(it) => Keys::Enum(it.values.iter().map(|it| &*it.wire).collect()),
+        Kind::Checked(..) => Keys::Enum(Vec::new()),
         Kind::Union(it) => {
             let arms = it
                 .arms

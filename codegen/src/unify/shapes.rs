@@ -51,7 +51,7 @@ fn number<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<usize>, usize) {
 fn outline(def: &Def) -> ((Option<Side>, Kind), Vec<DefId>) {
     let (mut kind, mut side) = (def.kind.clone(), Some(def.side()));
     match &mut kind {
-        Kind::Enum(_) => side = None,
+        Kind::Enum(_) | Kind::Checked(..) => side = None,
         Kind::Struct(it) => {
             for field in &mut it.fields {
                 field.is_tag = false;

@@ -145,6 +145,19 @@ impl<S> Draft<S> {
         Draft(self.0, PhantomData)
     }
 
+    /// Has the call fail unsent if an argument breaks one of the limits.
+    #[cfg(feature = "constraints")]
+    pub fn check(&mut self, limits: &super::limits::Limits) {
+        let contents = &mut *self.0;
+        if contents.fault().is_none()
+            && let Some(rule) = limits.broken(&contents.arguments.as_map().clone().into())
+        {
+            contents
+                .faults
+                .insert(None, format!("the arguments cannot be sent: {rule}"));
+        }
+    }
+
     /// Polls the call of `builder(self)`. The first poll moves the arguments into that call, so
     /// what is left of this builder fails unsent.
     pub fn poll<B, C: Future + Unpin + Send + 'static>(

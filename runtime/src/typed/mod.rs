@@ -3,8 +3,12 @@
 //! All that need not differ between tools lives here, so that it is compiled once.
 
 mod arg;
+#[cfg(feature = "constraints")]
+mod checked;
 mod draft;
 mod fields;
+#[cfg(feature = "constraints")]
+mod limits;
 mod macros;
 mod number;
 mod object;
@@ -44,6 +48,8 @@ pub trait Bindings: Clone + Send + Sync + 'static {
 pub(crate) mod public {
     pub use super::Bindings;
     pub use super::arg::{Arg, ListArg};
+    #[cfg(feature = "constraints")]
+    pub use super::checked::ConstraintError;
     pub use super::draft::ReadyBuilder;
     pub use super::number::{Integer, Number};
     pub use super::object::Object;
@@ -79,4 +85,10 @@ pub(crate) mod private {
     };
     pub use crate::{Call, Connection, Error, Map, Reply, Server, Value, Verify};
     pub use crate::{PromptResult, ResourceContents};
+    #[cfg(feature = "constraints")]
+    pub use {
+        super::checked::{Regex, checked},
+        super::limits::Limits,
+        crate::__checked_string as checked_string,
+    };
 }

@@ -92,6 +92,7 @@ impl Surface {
                 let values = it.values.iter().map(|value| value.name.as_str());
                 values.chain([extra]).map(unit).collect()
             }
+            Kind::Checked(..) => Vec::new(),
             Kind::Union(it) => {
                 let arms = it
                     .arms
@@ -106,6 +107,7 @@ impl Surface {
         }
         let keyword = match def.kind {
             Kind::Struct(_) => "struct",
+            Kind::Checked(..) => "checked string",
             Kind::Enum(_) | Kind::Union(_) => "enum",
         };
         self.add(name.clone(), side, keyword.into());

@@ -37,20 +37,24 @@ fn main() {
     });
     let arbitrary = [arbitrary, mirrored.collect()].concat();
     let (corpus, apart) = (corpus.unwrap_or_default(), quote!(unify_types = false));
-    let unused = cases.iter().map(|path| macro_input(path, &apart));
+    // The judge then shows that no valid value of the corpus is refused.
+    let checked = quote!(constraints = true);
+    let all_keys = quote!(#apart, #checked, derive = [Copy, Default, Hash, Ord]);
+    let unused = cases
+        .iter()
+        .chain(&arbitrary[8..])
+        .map(|path| macro_input(path, &all_keys));
+    let unused = unused.chain(corpus.iter().map(|path| macro_input(path, &quote!())));
     let unmerged = [&arbitrary[0], &arbitrary[1], &arbitrary[8], &arbitrary[9]].map(PathBuf::clone);
 
     let files = cases.iter().chain(&arbitrary[..8]);
     let files: TokenStream = files.map(|path| as_file(path, &out)).collect();
     for (name, tokens) in [
         ("cases", declared(&cases, &quote!())),
-        ("corpus", declared(&corpus, &quote!())),
+        ("corpus", declared(&corpus, &checked)),
         ("arbitrary", declared(&arbitrary, &quote!())),
         ("unmerged", declared(&unmerged, &apart)),
-        (
-            "unmerged_unused",
-            quote!(#(mcp_bindgen::mcp_server!(#unused);)*),
-        ),
+        ("unused", quote!(#(mcp_bindgen::mcp_server!(#unused);)*)),
         ("files", files),
     ] {
         fs::write(out.join(format!("{name}.rs")), tokens.to_string()).unwrap();

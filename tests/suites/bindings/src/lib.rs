@@ -31,10 +31,11 @@ pub mod unmerged {
     include!(concat!(env!("OUT_DIR"), "/unmerged.rs"));
 }
 
-/// The cases under `unify_types = false`. Nothing uses them, so they are checked and no more.
+/// The corpus under the defaults, and the cases under every other key. Nothing uses them, so they
+/// are checked and no more.
 #[allow(dead_code, unreachable_pub)]
-mod unmerged_unused {
-    include!(concat!(env!("OUT_DIR"), "/unmerged_unused.rs"));
+mod unused {
+    include!(concat!(env!("OUT_DIR"), "/unused.rs"));
 }
 
 /// The cases and the arbitrary servers again, as the files that `generate` writes.

@@ -25,6 +25,7 @@ pages! {
     command "reference/command.md",
     config "reference/config.md",
     connections "reference/connections.md",
+    constraints "reference/constraints.md",
     declaration "reference/declaration.md",
     drift "guide/drift.md",
     formats "reference/formats.md",

@@ -4,6 +4,7 @@
 mod arbitrary;
 mod builders;
 mod cases;
+mod constraints;
 mod corpus;
 mod dialects;
 mod drift;
