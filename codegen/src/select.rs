@@ -150,7 +150,10 @@ impl Declaration {
             let mut taken = earlier.iter().filter_map(|other| other.alias.as_ref());
             let fault = if pattern.contains(['*', '?']) && manifest.tool(pattern).is_none() {
                 "renames one tool; give that tool's whole name"
-            } else if RESERVED.iter().any(|reserved| name == reserved) || name == "Client" {
+            } else if RESERVED.iter().any(|reserved| name == reserved)
+                || name == "Client"
+                || name == "Builder"
+            {
                 "is a name that `Client` needs; choose another"
             } else if taken.any(|other| other.unraw() == name) {
                 "is given twice; choose another name"

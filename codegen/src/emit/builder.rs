@@ -1,5 +1,7 @@
 //! The builder of a tool, a prompt or a resource: a JSON object under construction. Its type
 //! parameter is a tuple that says, for each required argument, whether it is set.
+//!
+//! Each is an alias of the server's one struct, since rustc's time goes by the number of functions.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -14,16 +16,24 @@ pub(super) struct Parts<'a> {
     pub(super) arguments: &'a [Field],
     pub(super) setters: &'a [Setters],
     pub(super) types: &'a Types,
-    /// Reaches the module that starts the builder.
-    pub(super) visibility: TokenStream,
-    /// The body of `call`, which gives a `Call` of the module's `Output`.
+    /// Makes a `Call` of the module's `Output` from `draft`.
     pub(super) call: TokenStream,
     /// The schema whose limits `call` checks first.
     pub(super) limits: Option<&'a str>,
-    /// Whether `Output` may hold a private type of the user's.
-    pub(super) has_own_output: bool,
     /// Whether it reads a resource.
     pub(super) has_uri: bool,
+}
+
+/// The struct behind every builder of a server.
+pub(super) fn shared() -> TokenStream {
+    quote! {
+        /// The arguments of one call, which is sent when this is awaited.
+        ///
+        /// Each tool's module has an alias of it, `Builder`, which lists that tool's setters.
+        #[must_use = "nothing is sent until this is awaited"]
+        pub struct Builder<T, O, S>(__rt::Draft<(T, O, S)>);
+        __rt::builder!(Builder, __rt);
+    }
 }
 
 /// The state of a builder that has just been started.
@@ -42,13 +52,13 @@ pub(super) fn requires(arguments: &[Field], setters: &[Setters]) -> Option<Strin
 pub(super) fn builder(parts: &Parts, requirements: &mut Requirements) -> TokenStream {
     let (arguments, names) = (parts.arguments, parts.setters);
     let builder = Builder {
-        name: format_ident!("Builder"),
+        path: quote!(super::Builder),
         types: parts.types,
         side: Side::Input,
     };
     let checked = required::checked(arguments);
     let states: Vec<_> = (0..checked.len()).map(|n| format_ident!("_S{n}")).collect();
-    let ready = states.iter().map(|_| quote!(__rt::Set));
+    let ready = vec![quote!(__rt::Set); states.len()];
     let required = checked.iter().enumerate().map(|(place, &index)| {
         let (before, after) = (&states[..place], &states[place + 1..]);
         let next = quote!(Builder<(#(#before,)* __rt::Set, #(#after,)*)>);
@@ -61,11 +71,7 @@ pub(super) fn builder(parts: &Parts, requirements: &mut Requirements) -> TokenSt
         quote!(#state: #bound,)
     });
     let bounds: TokenStream = bounds.collect();
-    let (call, visibility, string) = (
-        &parts.call,
-        &parts.visibility,
-        parts.types.prelude("String"),
-    );
+    let call = &parts.call;
     let uri = parts.has_uri.then(|| {
         quote! {
             /// The resource's URI.
@@ -79,60 +85,39 @@ pub(super) fn builder(parts: &Parts, requirements: &mut Requirements) -> TokenSt
     let check = parts.limits.map(|schema| {
         quote! {
             static LIMITS: __rt::Limits = __rt::Limits::new(#schema);
-            self.0.check(&LIMITS);
+            draft.check(&LIMITS);
         }
     });
-    // It is a `Future`, since with `IntoFuture` rustc would not name a missing argument. A private
-    // type may stand in a bound, and not in an associated type.
-    let future = match parts.has_own_output {
-        true => quote! {
-            #[allow(private_bounds)]
-            impl<#bounds _O> __rt::Future for Builder<#state> where __rt::Call<Output>: __rt::Future<Output = _O>
-        },
-        false => quote!(impl<#bounds> __rt::Future for Builder<#state>),
-    };
-    let outcome = match parts.has_own_output {
-        true => quote!(_O),
-        false => quote!(__rt::Outcome<Output>),
-    };
+    let required = (!checked.is_empty() || parts.has_uri).then(|| {
+        quote! {
+            impl<#(#states),*> Builder<#state> {
+                #(#required)*
+                #uri
+            }
+        }
+    });
     // Each type parameter slows the check of a method, so few methods take the tuple apart.
+    let others =
+        (checked.len() < names.len()).then(|| quote!(impl<_S> Builder<_S> { #(#others)* }));
     quote! {
-        /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-        /// the required ones.
-        #[must_use = "nothing is sent until this is awaited"]
-        pub struct Builder<_S = (#(#ready,)*)>(#visibility __rt::Draft<_S>);
+        /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+        pub type Builder<_S = (#(#ready,)*)> = super::Builder<__Callee, Output, _S>;
+        #required
+        #others
 
-        impl<#(#states),*> Builder<#state> {
-            #(#required)*
-            #uri
+        #[doc(hidden)]
+        #[allow(missing_debug_implementations)]
+        pub enum __Callee {}
 
-            /// The call, which has options such as a timeout, and is sent when it is awaited.
-            pub fn call(#mutable self) -> __rt::Call<Output> where #bounds {
+        impl __rt::Callee<Output> for __Callee {
+            type AllSet = (#(#ready,)*);
+
+            fn call(#mutable draft: __rt::Draft<()>) -> __rt::Call<Output> {
                 #check
                 #call
             }
         }
 
-        impl<_S> Builder<_S> {
-            #(#others)*
-
-            /// Adds one raw argument.
-            pub fn with_extra(self, key: impl __rt::Arg<#string>, value: impl __rt::Serialize) -> Self {
-                Self(self.0.with_extra(key, value))
-            }
-
-            /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-            pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-                Builder(self.0.with_json(arguments))
-            }
-        }
-
-        #future {
-            type Output = #outcome;
-
-            fn poll(self: __rt::Pin<&mut Self>, cx: &mut __rt::Context<'_>) -> __rt::Poll<#outcome> {
-                self.get_mut().0.poll(cx, Self, Self::call)
-            }
-        }
+        impl<#bounds> __rt::Ready<#state> for __Callee {}
     }
 }

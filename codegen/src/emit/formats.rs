@@ -31,7 +31,6 @@ pub(super) fn modules(
         let checked = Ident::new(&output.to_string(), span);
         let check = quote_spanned!(span=> const _: fn() = super::__rt::check_format::<#checked>;);
         aliases.push(quote! {
-            #[allow(private_interfaces)]
             pub type #output = #rust;
             pub use super::#module::#name as #input;
             #check

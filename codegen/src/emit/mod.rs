@@ -51,7 +51,6 @@ pub(crate) fn server(
     }
     let bound = declaration.select(manifest)?;
     let wire_names: Vec<_> = bound.iter().map(|it| it.tool.name()).collect();
-    let modules: Vec<_> = bound.iter().map(|it| it.ident.clone()).collect();
     let mut requirements = Requirements::default();
     let groups = crate::offers::groups(manifest, &bound);
     let group = |group| offers::group(group, declaration.shared, &mut requirements);
@@ -90,6 +89,10 @@ pub(crate) fn server(
     let runtime = from_inside(declaration.runtime.clone(), &quote!(super));
     let client = client::client(declaration, manifest_path, &wire_names, &methods);
     let writes = excluded_writes(declaration, manifest);
+    let builder = builder::shared();
+    // The user's own types may be private.
+    let has_own_types = !results.is_empty() || !options.formats.is_empty();
+    let allowance = has_own_types.then(|| quote!(#![allow(private_interfaces)]));
     let results = (!results.is_empty()).then(|| {
         quote! {
             mod __results {
@@ -101,10 +104,11 @@ pub(crate) fn server(
     });
     Ok(quote! {
         #docs
+        #allowance
         use #runtime::__private as __rt;
         #client
         #(#items)*
-        __rt::builders!(#(#modules),*);
+        #builder
         #(#groups)*
         #requirements
         #results

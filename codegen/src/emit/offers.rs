@@ -34,7 +34,6 @@ pub(super) fn group(
         }
     });
     let methods = group.offers.iter().map(|offer| method(group, offer));
-    let names = Vec::from_iter(group.offers.iter().map(|offer| &offer.ident));
     let builders = group
         .offers
         .iter()
@@ -76,11 +75,9 @@ pub(super) fn group(
 
         #[doc = #module_docs]
         pub mod #module {
-            use super::__rt;
+            use super::{__rt, Builder};
             #required
             #(#builders)*
-            __rt::builder_traits!(#(#names),*);
-            __rt::mockable!(#(#names)*);
         }
     }
 }
@@ -98,7 +95,7 @@ fn method(group: &Group, offer: &Offer) -> TokenStream {
     quote! {
         #docs
         pub fn #name(&self) -> #module::#name::Builder #state {
-            #module::#name::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire)))
+            Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire)))
         }
     }
 }
@@ -112,10 +109,8 @@ fn module_of(kind: Kind, offer: &Offer, requirements: &mut Requirements) -> Toke
         arguments: &offer.arguments,
         setters: &offer.setters,
         types: &Types::default(),
-        visibility: quote!(pub(in super::super)),
-        call: quote!(self.0.#call()),
+        call: quote!(draft.#call()),
         limits: None,
-        has_own_output: false,
         has_uri: kind == Kind::Resource,
     };
     let (name, builder) = (&offer.ident, builder::builder(&parts, requirements));

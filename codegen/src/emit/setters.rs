@@ -1,6 +1,6 @@
 //! The setters of a builder, for a call and for a struct alike.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::docs::{Docs, code};
@@ -56,7 +56,7 @@ impl Parameter {
 
 /// A builder's type, which wraps the runtime's `Draft` or `Fields`.
 pub(super) struct Builder<'a> {
-    pub(super) name: Ident,
+    pub(super) path: TokenStream,
     pub(super) types: &'a Types,
     pub(super) side: Side,
 }
@@ -69,7 +69,7 @@ impl Builder<'_> {
         names: &Setters,
         next: &TokenStream,
     ) -> TokenStream {
-        let (builder, wire, name) = (&self.name, &field.wire, &names.plain);
+        let (builder, wire, name) = (&self.path, &field.wire, &names.plain);
         let parameter = Parameter::new(self.types, &field.shape, self.side);
         let (set, maybe) = match parameter.is_exact {
             true => (quote!(put), quote!(maybe_put)),

@@ -29,7 +29,7 @@ pub(super) fn starters(plan: &Plan, has_results: bool) -> (TokenStream, TokenStr
     let method = quote! {
         #docs
         pub fn #name(&self) -> #name::Builder #state {
-            #name::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire) #hints #headers #output))
+            Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new(#wire) #hints #headers #output))
         }
     };
     let function = quote! {
@@ -108,14 +108,14 @@ pub(super) fn own_result(plan: &Plan) -> Option<TokenStream> {
         let parser = from_inside(parser, &quote!(super::super));
         let call = quote_spanned!(span=> call.parse_with(#parser));
         quote! {
-            #[allow(non_snake_case, private_interfaces)]
+            #[allow(non_snake_case)]
             pub fn #name(call: super::__rt::Call<super::__rt::Reply>) -> super::__rt::Call<#name> {
                 #call
             }
         }
     });
     Some(quote! {
-        #[allow(non_camel_case_types, private_interfaces)]
+        #[allow(non_camel_case_types)]
         pub type #name = #result;
         #parser
     })
@@ -133,14 +133,11 @@ pub(super) fn module(
         code(plan.bound.tool.name())
     );
     let docs = Docs::default().own(docs);
-    let has_format = plan.model.output.iter().any(|it| it.shape.has_format());
     let parts = builder::Parts {
         arguments: &plan.model.arguments,
         setters: &plan.setters,
         types: &plan.types,
-        visibility: quote!(pub(super)),
         call: call(plan),
-        has_own_output: plan.bound.result.is_some() || has_format,
         limits: plan.limits.as_deref(),
         has_uri: false,
     };
@@ -162,16 +159,16 @@ fn call(plan: &Plan) -> TokenStream {
     match (&plan.bound.result, &plan.model.output) {
         _ if plan.bound.parser.is_some() => {
             let parsed = plan.bound.result_alias();
-            quote!(super::__results::#parsed(self.0.call_untyped()))
+            quote!(super::__results::#parsed(draft.call_untyped()))
         }
         (Some(own), _) => {
             // A result type that cannot be decoded is reported once, where the user wrote it.
             let span = Span::call_site().located_at(own.span());
             let output = quote_spanned!(span=> Output);
-            quote!(self.0.call::<#output>())
+            quote!(draft.call::<#output>())
         }
-        (None, Some(_)) => quote!(self.0.call()),
-        (None, None) => quote!(self.0.call_untyped()),
+        (None, Some(_)) => quote!(draft.call()),
+        (None, None) => quote!(draft.call_untyped()),
     }
 }
 
@@ -180,7 +177,6 @@ fn output(plan: &Plan) -> TokenStream {
         let alias = plan.bound.result_alias();
         return quote! {
             /// The tool's result, as the declaration gives it.
-            #[allow(private_interfaces)]
             pub type Output = super::__results::#alias;
         };
     }

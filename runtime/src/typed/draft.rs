@@ -22,8 +22,17 @@ use crate::opaque::Opaque;
 use crate::protocol::{Arguments, encode};
 use crate::{Call, Connection, Error, PromptResult, Reply, ResourceContents};
 
-/// What awaiting a builder gives.
-pub type Outcome<T> = Result<T, Error>;
+/// A tool, a prompt or a resource template, whose call gives an `Output`.
+pub trait Callee<Output> {
+    /// The state of its builder when every required argument is set.
+    type AllSet;
+
+    /// Its call, with these arguments.
+    fn call(draft: Draft<()>) -> Call<Output>;
+}
+
+/// A [`Callee`] whose builder, in the state `S`, has every required argument.
+pub trait Ready<S> {}
 
 /// A required argument that is set.
 #[derive(Debug, Clone, Copy)]
@@ -101,7 +110,7 @@ impl<S> Draft<S> {
 
     fn put<Next>(mut self, key: &'static str, value: serde_json::Result<Value>) -> Draft<Next> {
         self.0.insert(key.into(), value);
-        Draft(self.0, PhantomData)
+        self.in_state()
     }
 
     /// Sets an argument to what the value converts to.
@@ -142,7 +151,7 @@ impl<S> Draft<S> {
     /// Merges an object of arguments.
     pub fn with_json<Next>(mut self, arguments: impl Serialize) -> Draft<Next> {
         self.0.merge(encode(&arguments));
-        Draft(self.0, PhantomData)
+        self.in_state()
     }
 
     /// Has the call fail unsent if an argument breaks one of the limits.
@@ -158,26 +167,30 @@ impl<S> Draft<S> {
         }
     }
 
-    /// Polls the call of `builder(self)`. The first poll moves the arguments into that call, so
-    /// what is left of this builder fails unsent.
-    pub fn poll<B, C: Future + Unpin + Send + 'static>(
+    /// The same arguments, in another state.
+    pub fn in_state<Next>(self) -> Draft<Next> {
+        Draft(self.0, PhantomData)
+    }
+
+    /// Polls the call that `call` makes. The first poll moves the arguments into it, so what is
+    /// left of this builder fails unsent.
+    pub fn poll<T: Send + 'static>(
         &mut self,
         cx: &mut Context<'_>,
-        builder: fn(Self) -> B,
-        call: fn(B) -> C,
-    ) -> Poll<C::Output> {
+        call: fn(Draft<()>) -> Call<T>,
+    ) -> Poll<Result<T, Error>> {
         let contents = &mut *self.0;
         let mut running = contents.running.0.take().unwrap_or_else(|| {
             let arguments = std::mem::take(&mut contents.arguments);
-            let whole = Self::of(Contents {
+            let whole = Draft::of(Contents {
                 arguments,
                 ..contents.clone()
             });
             contents.was_polled = true;
-            Box::new(Mutex::new(call(builder(whole))))
+            Box::new(Mutex::new(call(whole)))
         });
         let call = running.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let call: &mut C = call.downcast_mut().expect("a builder has one type of call");
+        let call: &mut Call<T> = call.downcast_mut().expect("a builder has one type of call");
         let poll = call.poll_unpin(cx);
         contents.running.0 = poll.is_pending().then_some(running);
         poll

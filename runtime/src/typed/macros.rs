@@ -414,69 +414,78 @@ macro_rules! __union_enum {
     };
 }
 
-/// The traits of the `Builder` in each of these modules. Derives would ask them of its state too.
+/// All that the builders of a server have in common. Compiling this for each tool would take a
+/// third as long again. Derives would ask their traits of the type parameters too.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __builder_traits {
-    ($($module:ident),*) => {$(
-        impl<_S> ::std::clone::Clone for $module::Builder<_S> {
+macro_rules! __builder {
+    ($name:ident, $rt:ident) => {
+        impl<T: $rt::Callee<O>, O, S> $name<T, O, S> {
+            /// The call, which has options such as a timeout, and is sent when it is awaited.
+            pub fn call(self) -> $crate::Call<O>
+            where
+                T: $rt::Ready<S>,
+            {
+                T::call(self.0.in_state())
+            }
+
+            /// Adds one raw argument.
+            pub fn with_extra(
+                self,
+                key: impl $crate::Arg<String>,
+                value: impl $rt::Serialize,
+            ) -> Self {
+                Self(self.0.with_extra(key, value))
+            }
+
+            /// Merges a JSON object of raw arguments, which counts as setting all required ones.
+            pub fn with_json(self, arguments: impl $rt::Serialize) -> $name<T, O, T::AllSet> {
+                $name(self.0.with_json(arguments))
+            }
+        }
+
+        // With `IntoFuture` in its place, rustc would not name a missing argument.
+        impl<T: $rt::Callee<O> + $rt::Ready<S>, O: Send + 'static, S> ::std::future::Future
+            for $name<T, O, S>
+        {
+            type Output = Result<O, $crate::Error>;
+
+            fn poll(
+                self: ::std::pin::Pin<&mut Self>,
+                cx: &mut ::std::task::Context<'_>,
+            ) -> ::std::task::Poll<Self::Output> {
+                self.get_mut().0.poll(cx, T::call)
+            }
+        }
+
+        impl<T: $rt::Callee<O> + $rt::Ready<S>, O, S> $crate::ReadyBuilder<O> for $name<T, O, S> {
+            fn into_call(self) -> $crate::Call<O> {
+                self.call()
+            }
+        }
+
+        impl<T, O, S> $rt::ToolBuilder<O> for $name<T, O, S> {
+            fn tool(&self) -> $rt::ToolSpec {
+                self.0.tool()
+            }
+        }
+
+        impl<T, O, S> Clone for $name<T, O, S> {
             fn clone(&self) -> Self {
                 Self(self.0.clone())
             }
         }
 
-        impl<_S> ::std::fmt::Debug for $module::Builder<_S> {
+        impl<T, O, S> ::std::fmt::Debug for $name<T, O, S> {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 self.0.fmt(f)
             }
         }
 
-        impl<_S> $crate::__private::Serialize for $module::Builder<_S> {
-            fn serialize<__S: $crate::__private::Serializer>(
-                &self,
-                serializer: __S,
-            ) -> ::std::result::Result<__S::Ok, __S::Error> {
+        impl<T, O, S> $rt::Serialize for $name<T, O, S> {
+            fn serialize<W: $rt::Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
                 self.0.serialize(serializer)
             }
         }
-    )*};
-}
-
-/// The traits of the `Builder` in each tool's module.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __builders {
-    ($($tool:ident),*) => {
-        $crate::__builder_traits!($($tool),*);
-        $(
-            impl $crate::ReadyBuilder<$tool::Output> for $tool::Builder {
-                fn into_call(self) -> $crate::Call<$tool::Output> {
-                    self.call()
-                }
-            }
-        )*
-        $crate::__mockable!($($tool)*);
     };
-}
-
-/// Tells the mock which tool each builder calls, and what that gives.
-#[cfg(feature = "mock")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __mockable {
-    ($($tool:ident)*) => {$(
-        impl<_S> $crate::__private::ToolBuilder<$tool::Output> for $tool::Builder<_S> {
-            fn tool(&self) -> $crate::__private::ToolSpec {
-                self.0.tool()
-            }
-        }
-    )*};
-}
-
-/// Without the mock, nothing needs compiling.
-#[cfg(not(feature = "mock"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __mockable {
-    ($($tool:ident)*) => {};
 }

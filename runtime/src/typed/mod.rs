@@ -58,14 +58,10 @@ pub(crate) mod public {
 }
 
 pub(crate) mod private {
-    pub use std::future::Future;
-    pub use std::pin::Pin;
-    pub use std::task::{Context, Poll};
-
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub use super::arg::{Entries, List, OrNull, Scalar, Takes, TakesFrom};
-    pub use super::draft::{Draft, Outcome, Set, ToolBuilder, Unset};
+    pub use super::draft::{Callee, Draft, Ready, Set, ToolBuilder, Unset};
     pub use super::fields::{Reader, Writer};
     pub use super::output::{
         FieldSink, FieldSource, Layout, OutputStruct, read_output, was_read, write_output,
@@ -77,11 +73,10 @@ pub(crate) mod private {
     pub use super::union::{Arm, Form, Union, arm};
     pub use crate::server::{DeclaredServer, SpecBuilder, json_list, json_table};
     pub use crate::{
-        __argument as argument, __builder_traits as builder_traits, __builders as builders,
-        __conversion as conversion, __format_argument as format_argument, __from_arm as from_arm,
+        __argument as argument, __builder as builder, __conversion as conversion,
+        __format_argument as format_argument, __from_arm as from_arm,
         __input_struct as input_struct, __output_struct as output_struct,
         __scalar_arm as scalar_arm, __text_enum as text_enum, __union_enum as union_enum,
-        __mockable as mockable,
     };
     pub use crate::{Call, Connection, Error, Map, Reply, Server, Value, Verify};
     pub use crate::{PromptResult, ResourceContents};

@@ -41,7 +41,7 @@ pub(super) fn builder(
     }
     let (name, builder) = (&named.ident, named.types.builder_ident(named.id));
     let setters = Builder {
-        name: builder.clone(),
+        path: quote!(#builder),
         types: named.types,
         side: named.side,
     };

@@ -157,6 +157,8 @@ fn record(item: &Item, surface: &mut Emitted) {
         format!("({})", types.join(", "))
     };
     match item {
+        // Its default only counts the required arguments.
+        Item::Type(alias) if alias.ident == "Builder" => {}
         Item::Type(alias) => drop(surface.insert(alias.ident.to_string(), text(&alias.ty))),
         // A struct's builder follows from its fields, and programs do not name its type.
         Item::Struct(it) if is_struct_builder(&it.ident) => {}
