@@ -34,6 +34,8 @@
 //! | `oauth-dpop` | no | Tokens that are bound to a key (DPoP) |
 //! | `oauth-jwt` | no | A private key in place of a client secret |
 //! | `oauth-federation` | no | Logging in with a workload's JWT, or through an organization's identity provider |
+//! | `tower` | no | A connection as a `tower::Service`, and layers around calls |
+//! | `opentelemetry` | no | The trace context in each request's `_meta` |
 //! | `mock` | no | An in-process stand-in for a declared server, for tests |
 //! | `record` | no | Writing requests and their outcomes to a file |
 
@@ -53,6 +55,8 @@ mod connection;
 mod direct;
 mod error;
 mod handlers;
+#[cfg(feature = "tower")]
+mod middleware;
 #[cfg(feature = "mock")]
 pub mod mock;
 mod opaque;
@@ -94,6 +98,8 @@ pub use mcp_bindgen_manifest::{
     Change, Manifest, ManifestError, Patterns, Prompt, PromptArgument, ResourceTemplate,
     ServerInfo, Tool, Verdict,
 };
+#[cfg(feature = "tower")]
+pub use middleware::NextService;
 pub use pages::{Pages, pages};
 pub use pool::{Metrics, State, ToolMetrics, shutdown};
 pub use reply::{Content, Reply};

@@ -1,6 +1,6 @@
 //! Matches what a server sends with whoever is waiting for it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -43,6 +43,8 @@ pub(crate) struct CallContext {
     pub(crate) secrets: Arc<Secrets>,
     /// The server could have one of its requests now.
     pub(crate) is_sent: AtomicBool,
+    /// The id of its latest request, or 0.
+    pub(crate) request_id: AtomicI64,
 }
 
 #[derive(Clone)]
@@ -169,6 +171,7 @@ impl Exchange {
         if let Some(call) = purpose.call() {
             state.calls += 1;
             call.is_sent.store(true, Ordering::Relaxed);
+            call.request_id.store(id, Ordering::Relaxed);
         }
         let waiter = Waiter {
             outcome: sender,

@@ -11,6 +11,8 @@ use std::sync::Arc;
 use futures::future::join_all;
 
 pub use changes::Changes;
+#[cfg(feature = "tower")]
+pub(crate) use requests::{any_request, object};
 pub use shared::Shared;
 
 use crate::background::{self, lock};
@@ -34,7 +36,7 @@ use crate::{Era, Metrics, Server, State, Value};
 /// ```
 #[derive(Clone)]
 pub struct Connection {
-    handle: PoolHandle,
+    pub(crate) handle: PoolHandle,
 }
 
 impl Connection {

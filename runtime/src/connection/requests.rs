@@ -149,7 +149,7 @@ impl Connection {
     }
 }
 
-fn any_request(method: String, params: Map<String, Value>) -> Request {
+pub(crate) fn any_request(method: String, params: Map<String, Value>) -> Request {
     let mut request = Request::from_params(Cow::Owned(method), params);
     let ours = [
         meta::PROTOCOL_VERSION,
@@ -160,7 +160,10 @@ fn any_request(method: String, params: Map<String, Value>) -> Request {
     request
 }
 
-fn object(what: &str, json: serde_json::Result<Value>) -> Result<Map<String, Value>, String> {
+pub(crate) fn object(
+    what: &str,
+    json: serde_json::Result<Value>,
+) -> Result<Map<String, Value>, String> {
     match json {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(Value::Null) => Ok(Map::new()),

@@ -63,6 +63,9 @@ pub struct Request {
     pub(crate) hints: Hints,
     /// Set only when there are interceptors to ask for it.
     pub(crate) caller: Option<Arc<CallInfo>>,
+    /// Where it goes once it has passed a layer.
+    #[cfg(feature = "tower")]
+    pub(crate) next: Option<Next>,
 }
 
 pub(crate) struct CallInfo {
@@ -89,6 +92,8 @@ impl Request {
             headers: Vec::new(),
             hints: Hints::default(),
             caller: None,
+            #[cfg(feature = "tower")]
+            next: None,
         }
     }
 

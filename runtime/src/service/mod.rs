@@ -10,6 +10,7 @@ mod interceptors;
 mod rounds;
 mod run;
 mod send;
+mod span;
 mod state;
 mod tasks;
 

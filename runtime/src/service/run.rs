@@ -4,11 +4,12 @@ use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Instant;
 
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 
 use super::answered::Answered;
 use super::interceptors;
 use super::send::send;
+use super::span::{self, RecordOnDrop};
 use super::state::{CallOptions, CallState};
 use crate::handlers::ProgressQueue;
 use crate::pool::PoolHandle;
@@ -50,17 +51,15 @@ pub(crate) async fn run(plan: Box<CallPlan>, keep: Keep<'_>) -> Result<(), Error
     let (server, tool) = (handle.server_name(), tool.as_deref());
     let started = Instant::now();
     let mut in_flight = tool.map(|tool| handle.pool.count_call(tool));
-    let method = tool.is_none().then(|| plan.request.method());
-    let error = tracing::field::Empty;
-    let span = tracing::info_span!("mcp_call", server, tool, method, error);
-    let only_reads = method.is_some_and(protocol::only_reads);
-    let running = pin!(run_from(started, plan, tool, keep));
+    let span = span::new(server, &plan.request);
+    let only_reads = tool.is_none() && protocol::only_reads(plan.request.method());
+    let running = pin!(run_from(started, plan, tool, &span, keep));
     let outcome = running.instrument(span.clone()).await;
     if let Some(call) = &mut in_flight {
         call.outcome = Some((started.elapsed(), outcome.is_err()));
     }
     outcome.map_err(|error| {
-        span.record("error", tracing::field::debug(error.kind()));
+        span::record_error(&span, &error);
         let may_have_run = error.may_have_run() && !only_reads;
         error.of_call(server, tool).with_may_have_run(may_have_run)
     })
@@ -70,6 +69,7 @@ async fn run_from(
     started: Instant,
     mut plan: Box<CallPlan>,
     tool: Option<&str>,
+    span: &Span,
     keep: Keep<'_>,
 ) -> Result<(), Error> {
     if let Some(mistake) = plan.mistake {
@@ -88,12 +88,16 @@ async fn run_from(
     {
         request.meta_mut().insert("intent".into(), intent.into());
     }
+    #[cfg(feature = "opentelemetry")]
+    span::inject_context(request);
     let listeners = &mut plan.listeners;
     if !has_interceptors {
+        let _record = RecordOnDrop::new(span, &state, request);
         return finish(&state, pin!(send(&state, request)), listeners, tool, keep).await;
     }
     // Only interceptors need to share the state and to own the request.
     let state = Arc::new(state);
+    let _record = RecordOnDrop::new(span, &state, request);
     let mut sending = Box::pin(interceptors::run(&state, plan.request));
     finish(&state, sending.as_mut(), listeners, tool, keep).await
 }

@@ -27,7 +27,7 @@ macro_rules! waits {
 
 waits! {
     Turn: "its turn in the queue",
-    Interceptor: "an interceptor",
+    Interceptor: "an interceptor or a layer",
     Connection: "the connection to open",
     Reply: "the server's reply",
     Answer: "an answer to the server's question",

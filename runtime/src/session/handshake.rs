@@ -30,13 +30,14 @@ const SERVER_STREAM_WAIT: Duration = Duration::from_millis(500);
 /// What a server said of itself. Only what is needed is read, whatever the rest looks like.
 pub(crate) struct Greeting {
     pub(crate) era: Era,
+    pub(crate) version: String,
     pub(crate) capabilities: Value,
     pub(crate) server: Option<ServerInfo>,
     pub(crate) instructions: Option<String>,
 }
 
 impl Greeting {
-    fn new(era: Era, result: &Value) -> Self {
+    fn new(era: Era, version: &str, result: &Value) -> Self {
         let text = |value: &Value| value.as_str().map(str::to_owned);
         let infos = [&result["_meta"][meta::SERVER_INFO], &result["serverInfo"]];
         let server = infos.into_iter().find(|info| info.is_object()).map(|info| {
@@ -52,6 +53,7 @@ impl Greeting {
         let capabilities = result["capabilities"].as_object().cloned();
         Self {
             era,
+            version: version.to_owned(),
             capabilities: capabilities.unwrap_or_default().into(),
             server,
             instructions: text(&result["instructions"]),
@@ -103,7 +105,7 @@ impl Handshake<'_> {
             let error = Error::new(ErrorKind::Protocol, message);
             return Err(error.with_code(code::UNSUPPORTED_VERSION, None));
         }
-        Ok(Greeting::new(Era::Modern, &result))
+        Ok(Greeting::new(Era::Modern, version::MODERN, &result))
     }
 
     /// Tries [`discover`](Self::discover) on a server that may not know it.
@@ -147,8 +149,9 @@ impl Handshake<'_> {
             return Err(Error::new(ErrorKind::Protocol, message));
         }
         let sender = &self.peer.sender;
-        sender.set_version(result["protocolVersion"].as_str().unwrap_or(asked));
-        let greeting = Greeting::new(Era::Legacy, &result);
+        let agreed = result["protocolVersion"].as_str().unwrap_or(asked);
+        let greeting = Greeting::new(Era::Legacy, agreed, &result);
+        sender.set_version(agreed);
 
         let notifying = self.peer.notify("notifications/initialized", &Value::Null);
         let context = &self.identity.context;

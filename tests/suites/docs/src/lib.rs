@@ -37,6 +37,7 @@ pages! {
     requests "reference/requests.md",
     results "guide/results.md",
     rmcp "reference/rmcp.md",
+    services "reference/services.md",
     shell "reference/shell.md",
     testing "guide/testing.md",
     text "reference/text.md",

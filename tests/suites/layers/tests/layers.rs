@@ -13,7 +13,7 @@ const LAYERS: [(&str, &str); 4] = [
     ("codegen", "source expand emit unify plan offers spelling"),
     (
         "runtime",
-        "sdk mock pages typed direct connection call service pool session transport",
+        "sdk middleware mock pages typed direct connection call service pool session transport",
     ),
     (
         "bridge",
