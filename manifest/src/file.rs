@@ -1,32 +1,14 @@
 //! The manifest on disk.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use crate::text_file::{decode_text, read_text};
 use crate::{FORMAT, MAX_FILE_BYTES, MAX_TOOLS, Manifest, ManifestError};
-use crate::{Prompt, ResourceTemplate, ServerInfo, Tool};
-
-#[derive(Serialize)]
-struct Stored<'a> {
-    format: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    server: Option<&'a ServerInfo>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    instructions: Option<&'a str>,
-    tools: Vec<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    prompts: Option<Vec<Value>>,
-    #[serde(rename = "resourceTemplates", skip_serializing_if = "Option::is_none")]
-    resource_templates: Option<Vec<Value>>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    learned: BTreeMap<&'a str, Value>,
-}
+use crate::{Prompt, ResourceTemplate, Tool};
 
 impl Manifest {
     /// Reads the manifest at `path`.
@@ -79,28 +61,25 @@ impl Manifest {
 
     /// The file's text. Keys are sorted, so an unchanged server gives the same bytes.
     pub fn to_json(&self) -> String {
-        fn sorted(mut value: Value) -> Value {
+        let sorted = |mut value: Value| {
             value.sort_all_objects();
             value
-        }
-        fn entries<T>(list: &[T], fields: fn(&T) -> &Map<String, Value>) -> Vec<Value> {
-            let entry = |item| sorted(fields(item).clone().into());
-            list.iter().map(entry).collect()
-        }
-        let (prompts, templates) = (self.prompts(), self.resource_templates());
-        let learned = self.learned.iter();
-        let stored = Stored {
-            format: FORMAT,
-            server: self.server.as_ref(),
-            instructions: self.instructions.as_deref(),
-            tools: entries(self.tools(), Tool::as_json),
-            prompts: prompts.map(|list| entries(list, Prompt::as_json)),
-            resource_templates: templates.map(|list| entries(list, ResourceTemplate::as_json)),
-            learned: learned
-                .map(|(name, schema)| (name.as_str(), sorted(schema.clone())))
-                .collect(),
         };
-        serde_json::to_string_pretty(&stored).expect("JSON values serialise") + "\n"
+        let learned = Some(&self.learned).filter(|learned| !learned.is_empty());
+        let parts = [
+            ("format", json!(FORMAT)),
+            ("server", json!(self.server)),
+            ("instructions", json!(self.instructions)),
+            ("tools", sorted(json!(self.tools()))),
+            ("prompts", sorted(json!(self.prompts()))),
+            (
+                "resourceTemplates",
+                sorted(json!(self.resource_templates())),
+            ),
+            ("learned", sorted(json!(learned))),
+        ];
+        let file = Value::from_iter(parts.into_iter().filter(|(_, part)| !part.is_null()));
+        serde_json::to_string_pretty(&file).expect("JSON values serialise") + "\n"
     }
 }
 

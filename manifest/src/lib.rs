@@ -5,6 +5,7 @@ pub mod dotenv;
 mod drift;
 mod error;
 mod file;
+mod listed;
 #[cfg(feature = "write")]
 mod lock;
 mod manifest;
@@ -12,6 +13,7 @@ mod open_output;
 mod patterns;
 mod prompt;
 pub mod recording;
+mod resource;
 mod resource_template;
 #[cfg(feature = "rmcp")]
 #[doc(hidden)]
@@ -37,6 +39,7 @@ pub use lock::FileLock;
 pub use manifest::{Manifest, ServerInfo};
 pub use patterns::Patterns;
 pub use prompt::{Prompt, PromptArgument};
+pub use resource::Resource;
 pub use resource_template::ResourceTemplate;
 pub use text_file::{MAX_FILE_BYTES, decode_text, read_text};
 pub use tool::Tool;

@@ -1,11 +1,10 @@
-use serde::Serialize;
 use serde_json::{Map, Value};
 
-/// One prompt, whole, as its server described it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(transparent)]
-pub struct Prompt {
-    fields: Map<String, Value>,
+use crate::listed::listed;
+
+listed! {
+    /// One prompt, whole, as its server described it.
+    Prompt, "prompts/list", "name"
 }
 
 /// One argument of a [`Prompt`]. Its value is always text.
@@ -15,32 +14,14 @@ pub struct PromptArgument<'a> {
 }
 
 impl Prompt {
-    /// Takes an entry of a `prompts/list` result. Only one with no name is refused.
-    pub fn from_json(json: Value) -> Option<Self> {
-        match json {
-            Value::Object(fields) if fields.get("name")?.is_string() => Some(Self { fields }),
-            _ => None,
-        }
-    }
-
-    /// Every key that the server sent, unknown ones too.
-    pub fn as_json(&self) -> &Map<String, Value> {
-        &self.fields
-    }
-
     /// The name to get it by.
     pub fn name(&self) -> &str {
-        text(&self.fields, "name").unwrap_or_default()
+        self.text("name").unwrap_or_default()
     }
 
     /// The name to show to people.
     pub fn title(&self) -> Option<&str> {
-        text(&self.fields, "title")
-    }
-
-    /// What the prompt is for, in the server's words.
-    pub fn description(&self) -> Option<&str> {
-        text(&self.fields, "description")
+        self.text("title")
     }
 
     /// Its arguments, in the server's order. Of two with one name, the first is kept.

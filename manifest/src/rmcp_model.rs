@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Prompt, ResourceTemplate, Tool};
+use crate::{Prompt, Resource, ResourceTemplate, Tool};
 
 /// The key in `_meta` of what rmcp has no field for, each under its JSON pointer.
 const UNKNOWN_KEYS: &str = "mcp-bindgen/unknownKeys";
@@ -120,4 +120,4 @@ macro_rules! conversions {
     )*};
 }
 
-conversions!(Tool, Prompt, ResourceTemplate);
+conversions!(Tool, Prompt, Resource, ResourceTemplate);

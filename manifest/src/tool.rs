@@ -1,27 +1,13 @@
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-/// One tool, whole, as its server described it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(transparent)]
-pub struct Tool {
-    fields: Map<String, Value>,
+use crate::listed::listed;
+
+listed! {
+    /// One tool, whole, as its server described it.
+    Tool, "tools/list", "name"
 }
 
 impl Tool {
-    /// Takes an entry of a `tools/list` result. Only one with no name is refused.
-    pub fn from_json(json: Value) -> Option<Self> {
-        match json {
-            Value::Object(fields) if fields.get("name")?.is_string() => Some(Self { fields }),
-            _ => None,
-        }
-    }
-
-    /// Every key that the server sent, unknown ones too.
-    pub fn as_json(&self) -> &Map<String, Value> {
-        &self.fields
-    }
-
     /// The name to call it by.
     pub fn name(&self) -> &str {
         self.text("name").unwrap_or_default()
@@ -31,11 +17,6 @@ impl Tool {
     pub fn title(&self) -> Option<&str> {
         self.text("title")
             .or_else(|| self.annotation("title")?.as_str())
-    }
-
-    /// What the tool does, in the server's words.
-    pub fn description(&self) -> Option<&str> {
-        self.text("description")
     }
 
     /// The JSON Schema of its arguments.
@@ -81,10 +62,6 @@ impl Tool {
     pub(crate) fn sort_keys(&mut self) {
         self.fields.sort_keys();
         self.fields.values_mut().for_each(Value::sort_all_objects);
-    }
-
-    fn text(&self, key: &str) -> Option<&str> {
-        self.fields.get(key)?.as_str()
     }
 
     fn schema(&self, key: &str) -> Option<&Value> {

@@ -3,7 +3,7 @@
 use mcp_bindgen::{Error, Map, Value, json};
 
 use super::listing::Listing;
-use super::values::{Inputs, escaped, text};
+use super::values::{Inputs, escaped, is_plain, text};
 use crate::misconfigured;
 
 /// A published server's entry for an MCP config file.
@@ -129,10 +129,7 @@ fn package(package: &Value, inputs: &mut Inputs) -> Option<Value> {
     let identifier = package["identifier"]
         .as_str()
         .filter(|name| is_stdio && !name.is_empty() && !name.starts_with('-'))?;
-    let pinned = |joint: &str| match package["version"]
-        .as_str()
-        .filter(|version| !version.is_empty())
-    {
+    let pinned = |joint: &str| match text(package, "version") {
         Some(version) => escaped(&format!("{identifier}{joint}{version}")),
         None => escaped(identifier),
     };
@@ -214,14 +211,8 @@ fn is_switch(flag: &str, argument: &Value) -> bool {
 }
 
 fn pairs(list: &Value, remote: &Value, inputs: &mut Inputs) -> Map<String, Value> {
-    let is_plain = |name: &&str| {
-        !name.is_empty()
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
-    };
     let pair = |input: &Value| {
-        let name = input["name"].as_str().filter(is_plain)?;
+        let name = input["name"].as_str().filter(|name| is_plain(name))?;
         Some((
             name.to_owned(),
             inputs.value(name, "", input, remote)?.into(),

@@ -85,11 +85,7 @@ impl Inputs {
         template.literal += pieces.next().unwrap_or_default();
         for piece in pieces {
             let is_blank = |name: &str| {
-                let is_word = !name.is_empty()
-                    && name
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-                is_word
+                is_plain(name)
                     && (input["isSecret"] == true
                         || (!remote.is_null() && !template.literal.ends_with('$')))
             };
@@ -119,6 +115,12 @@ impl Inputs {
         }
         name
     }
+}
+
+/// Whether it can be the name of a header or a variable.
+pub(super) fn is_plain(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    !name.is_empty() && name.chars().all(is_allowed)
 }
 
 /// A key's text. Publishing tools write an empty one for a key that is not set.

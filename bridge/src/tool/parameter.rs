@@ -1,4 +1,5 @@
 use mcp_bindgen::Value;
+use mcp_bindgen_manifest::schema::{Expander, Focus, Properties};
 
 /// One argument of a tool.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,35 +33,17 @@ impl<'a> Parameter<'a> {
 
 pub(super) fn all_of(root: &Value) -> Vec<Parameter<'_>> {
     // Some generators leave only a reference at the root, or split it with `allOf`.
-    let resolved = |schema| {
-        let pointer = Value::get(schema, "$ref")?.as_str()?.strip_prefix('#')?;
-        root.pointer(pointer)
-    };
-    let parts = [root]
+    let whole = Expander::new(root, Focus::Types).conjunction(&[root]);
+    let properties = Properties::of(&whole.parts);
+    let parameters = properties
+        .declared
         .into_iter()
-        .chain(root["allOf"].as_array().into_iter().flatten());
-    let parts: Vec<_> = parts
-        .flat_map(|part| [Some(part), resolved(part)])
-        .flatten()
-        .collect();
-    let required = parts
-        .iter()
-        .filter_map(|part| part["required"].as_array())
-        .flatten();
-    let required: std::collections::HashSet<_> = required.filter_map(Value::as_str).collect();
-
-    let properties = parts
-        .iter()
-        .filter_map(|part| part["properties"].as_object())
-        .flatten();
-    let mut parameters: Vec<_> = properties
-        .map(|(name, schema)| Parameter {
+        .map(|(name, schemas)| Parameter {
             name,
-            schema,
-            is_required: required.contains(name.as_str()),
-        })
-        .collect();
-    parameters.sort_by_key(|parameter| (!parameter.is_required, parameter.name));
-    parameters.dedup_by_key(|parameter| parameter.name);
+            schema: schemas[0],
+            is_required: properties.required.contains(name),
+        });
+    let mut parameters = Vec::from_iter(parameters);
+    parameters.sort_by_key(|parameter| !parameter.is_required);
     parameters
 }

@@ -1,7 +1,6 @@
 //! `login` and `logout`.
 
 use mcp_bindgen::Server;
-use tracing_subscriber::filter::LevelFilter;
 
 use crate::error::Result;
 use crate::fetch::block_on;
@@ -28,9 +27,5 @@ pub(super) fn logout(context: &CommandContext, name: &str) -> Result<Status> {
 }
 
 fn server(context: &CommandContext, name: &str) -> Result<Server> {
-    // The runtime only logs that tokens were not revoked, or that an issuer cannot be remembered.
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
-    let log = log.without_time().with_target(false);
-    _ = log.with_max_level(LevelFilter::WARN).try_init();
     context.project()?.named(name)?[0].server(&context.options)
 }

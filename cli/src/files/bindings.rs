@@ -50,7 +50,7 @@ pub(super) fn plan(
         });
         match &source {
             Some(source) => plan.own(file.into(), source),
-            None => plan.spare(file.into()),
+            None => _ = plan.spared.insert(file.into()),
         }
         if source.is_some() || is_ours(file) {
             folders.entry(folder).or_default().insert(file, server);

@@ -130,8 +130,9 @@ impl<'a> Layout<'a> {
 
     /// Names the places where a file of ours may have outlived its server.
     pub(super) fn sweep(&self, plan: &mut Plan) {
-        plan.sweep(self.outputs.iter().flat_map(|folder| entries_of(folder)));
-        plan.sweep(
+        plan.suspects
+            .extend(self.outputs.iter().flat_map(|folder| entries_of(folder)));
+        plan.suspects.extend(
             self.all_skills
                 .iter()
                 .flat_map(|folder| entries_of(folder))

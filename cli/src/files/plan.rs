@@ -20,11 +20,11 @@ use crate::terminal::shown;
 pub(super) struct Plan {
     ours: BTreeMap<PathBuf, String>,
     /// Written if absent, and the user's from then on.
-    seeds: BTreeMap<PathBuf, String>,
+    pub(super) seeds: BTreeMap<PathBuf, String>,
     /// Files that cannot be made this time, and so stay as they are.
-    spared: BTreeSet<PathBuf>,
+    pub(super) spared: BTreeSet<PathBuf>,
     /// Files that go if they are ours and in none of the above.
-    suspects: Vec<PathBuf>,
+    pub(super) suspects: Vec<PathBuf>,
 }
 
 fn marker(path: &Path) -> String {
@@ -61,18 +61,6 @@ impl Plan {
     pub(super) fn own(&mut self, path: PathBuf, body: &str) {
         let text = format!("{}\n\n{body}", marker(&path));
         self.ours.insert(path, text);
-    }
-
-    pub(super) fn seed(&mut self, path: PathBuf, text: String) {
-        self.seeds.insert(path, text);
-    }
-
-    pub(super) fn spare(&mut self, path: PathBuf) {
-        self.spared.insert(path);
-    }
-
-    pub(super) fn sweep(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.suspects.extend(paths);
     }
 
     pub(super) fn apply(&self, options: &Options, outcome: &mut Outcome) -> Vec<Error> {

@@ -28,7 +28,7 @@ pub(super) fn plan(
         let Some(folder) = server.skill.as_ref().filter(|_| !server.shares_skill) else {
             continue;
         };
-        plan.spare(folder.join(REFERENCE));
+        plan.spared.insert(folder.join(REFERENCE));
         let Some(manifest) = manifest else { continue };
         let tools = match &layout.shell_flags {
             Some(flags) => Ok(shell_tools(server, flags, manifest)),
@@ -37,7 +37,8 @@ pub(super) fn plan(
         match tools {
             Ok(tools) => {
                 let is_for_shell = layout.shell_flags.is_some();
-                plan.seed(folder.join("SKILL.md"), skill(server, folder, is_for_shell));
+                plan.seeds
+                    .insert(folder.join("SKILL.md"), skill(server, folder, is_for_shell));
                 let title = format!("# Tools of {}\n\n", code(server.entry.name()));
                 plan.own(folder.join(REFERENCE), &(title + &tools));
             }

@@ -26,8 +26,7 @@ pub(super) fn mark_renames(
             for rival in rivals.iter_mut().filter(|row| !row.change.is_breaking()) {
                 rival.alters_rust |= letters(rival.change.tool().unwrap_or("")).eq(letters(&tool));
             }
-            let items = altered.entry(tool).or_default();
-            items.extend((!items.contains(&item)).then_some(item));
+            add_new((altered.entry(tool).or_default(), vec![item]));
         }
     }
 }
@@ -50,8 +49,7 @@ pub(super) fn add_unified(
         .iter()
         .flat_map(|it| it.unified_changes(old, new))
     {
-        let items = altered.entry(tool).or_default();
-        items.extend((!items.contains(&item)).then_some(item));
+        add_new((altered.entry(tool).or_default(), vec![item]));
     }
 }
 

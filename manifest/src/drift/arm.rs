@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::json::canonical;
-use crate::schema::{self, Addresses, Alternative, Items, Json, Part, Properties};
+use crate::schema::{self, Addresses, Alternative, Items, Json};
 
 /// A set of JSON types.
 pub(super) type Types = u8;
@@ -67,17 +67,9 @@ pub(super) type Literals<'a> = BTreeMap<String, &'a Value>;
 /// Tells arms apart by where their parts are in the document.
 pub(super) type Identity = (Option<Json>, Addresses);
 
-pub(super) struct Arm<'a>(Alternative<'a>);
+pub(super) type Arm<'a> = Alternative<'a>;
 
 impl<'a> Arm<'a> {
-    pub(super) fn new(alternative: Alternative<'a>) -> Self {
-        Self(alternative)
-    }
-
-    pub(super) fn identity(&self) -> Identity {
-        self.0.identity()
-    }
-
     /// About how many steps it takes to read the arm through.
     pub(super) fn weight(&self) -> usize {
         let entries = |value: &Value| match value {
@@ -85,49 +77,28 @@ impl<'a> Arm<'a> {
             Value::Object(fields) => fields.len(),
             _ => 1,
         };
-        let keywords = self.parts().iter().copied().flatten();
+        let keywords = self.parts.iter().copied().flatten();
         let keywords = keywords.filter(|(key, _)| schema::is_rule(key));
         1 + keywords.map(|(_, value)| entries(value)).sum::<usize>()
     }
 
-    pub(super) fn parts(&self) -> &[Part<'a>] {
-        &self.0.parts
-    }
-
-    pub(super) fn get(&self, keyword: &str) -> impl Iterator<Item = &'a Value> {
-        self.parts()
-            .iter()
-            .filter_map(move |part| part.get(keyword))
-    }
-
     pub(super) fn types(&self) -> Types {
-        self.0.json.map_or(ANY, bits)
+        self.json.map_or(ANY, bits)
     }
 
     /// The only values that the arm admits, if it lists them.
     pub(super) fn literals(&self) -> Option<Literals<'a>> {
-        let listed = self.0.listed.as_ref()?.iter();
+        let listed = self.listed.as_ref()?.iter();
         Some(listed.map(|&value| (canonical(value), value)).collect())
     }
 
-    /// Each `$ref` to something that the schema does not include.
-    pub(super) fn unresolved(&self) -> impl Iterator<Item = &'a Value> {
-        self.0.unresolved.iter().copied()
-    }
-
-    pub(super) fn named(&self, keyword: &str) -> BTreeMap<&'a str, Vec<&'a Value>> {
-        schema::entries(self.parts(), keyword)
-    }
-
-    pub(super) fn properties(&self) -> Properties<'a> {
-        Properties::of(self.parts())
-    }
-
     pub(super) fn items(&self) -> Items<'a> {
-        let mut items = Items::of(self.parts());
+        let mut items = Items::of(&self.parts);
         // No type depends on this keyword, and yet a server checks it.
         if items.rest.is_empty() {
-            items.rest.extend(self.get("unevaluatedItems"));
+            items
+                .rest
+                .extend(schema::each(&self.parts, "unevaluatedItems"));
         }
         items
     }

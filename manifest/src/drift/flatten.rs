@@ -9,15 +9,6 @@ use serde_json::Value;
 use super::arm::{Arm, OBJECT};
 use crate::schema::{Addresses, Alternative, Expander, Focus, Json, Loss, Part, is_annotation};
 
-/// Comparing would take time out of proportion to the schemas' size.
-pub(super) struct Tangled;
-
-impl From<Loss> for Tangled {
-    fn from(_: Loss) -> Self {
-        Self
-    }
-}
-
 /// By keyword, the distinct values that annotations give it.
 pub(super) type Notes<'a> = BTreeMap<&'a str, Vec<&'a Value>>;
 
@@ -56,12 +47,13 @@ impl<'a> Document<'a> {
         })
     }
 
-    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Tangled> {
-        Ok(self.expander.spend(steps)?)
+    /// Fails once comparing has taken time out of proportion to the schemas' size.
+    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Loss> {
+        self.expander.spend(steps)
     }
 
     /// What all of `schemas` admit together. With none, that is anything.
-    pub(super) fn flatten(&mut self, schemas: &[&'a Value]) -> Result<Rc<Flat<'a>>, Tangled> {
+    pub(super) fn flatten(&mut self, schemas: &[&'a Value]) -> Result<Rc<Flat<'a>>, Loss> {
         let conjunction = self.expander.conjunction(schemas);
         if conjunction.is_forbidden() {
             return Ok(Rc::new(Flat::of(Vec::new(), 0)));
@@ -78,7 +70,7 @@ impl<'a> Document<'a> {
     }
 
     /// The annotations of the schemas and of their alternatives.
-    pub(super) fn notes(&mut self, schemas: &[&'a Value]) -> Result<Notes<'a>, Tangled> {
+    pub(super) fn notes(&mut self, schemas: &[&'a Value]) -> Result<Notes<'a>, Loss> {
         let mut notes = self.flatten(schemas)?.notes.clone();
         self.spend(notes.values().map(Vec::len).sum())?;
         for (keyword, value) in annotations(&self.expander.conjunction(schemas).parts) {
@@ -88,7 +80,7 @@ impl<'a> Document<'a> {
     }
 
     /// What a tool's arguments may be.
-    pub(super) fn arguments(&mut self, root: &[&'a Value]) -> Result<Rc<Flat<'a>>, Tangled> {
+    pub(super) fn arguments(&mut self, root: &[&'a Value]) -> Result<Rc<Flat<'a>>, Loss> {
         let flat = self.flatten(root)?;
         if flat.arms.iter().any(|arm| arm.types() & OBJECT != 0) {
             return Ok(flat);
@@ -114,7 +106,7 @@ impl<'a> Flat<'a> {
         let is_circular = alternatives.iter().any(is_cycle) && !alternatives.iter().all(is_cycle);
         alternatives.retain(|it| !(is_circular && is_cycle(it)));
         Self {
-            arms: alternatives.into_iter().map(Arm::new).collect(),
+            arms: alternatives,
             names_null,
             is_circular,
             notes,

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::Reach;
 use super::arm::{ARRAY, Arm, INTEGER, NUMBER, OBJECT, STRING, Types, type_of};
-use super::flatten::Tangled;
 use super::json::{child, verb};
 use super::walk::{Breaks, Place, Role, Walk, difference};
+use crate::schema::{Loss, each, entries};
 
 /// The type that a bound is about, its keyword, and its exclusive form.
 const BOUNDS: [(Types, &str, Option<&str>); 10] = [
@@ -42,7 +42,7 @@ fn sign(keyword: &str) -> f64 {
 /// The strictest of an arm's bounds on one side.
 fn bound<'a>(arm: &Arm<'a>, keyword: &str, exclusive_form: Option<&str>) -> Option<Bound<'a>> {
     let whole = arm.types() & NUMBER == INTEGER;
-    let written = arm.parts().iter().flat_map(|part| {
+    let written = arm.parts.iter().flat_map(|part| {
         let exclusive = exclusive_form.and_then(|keyword| part.get(keyword));
         // Draft 4 writes `exclusiveMinimum: true` beside `minimum`.
         [
@@ -124,7 +124,11 @@ impl<'a> Walk<'a> {
             _ => &[],
         };
         for &keyword in keywords {
-            let rules = [old, new].map(|arm| arm.get(keyword).filter(|rule| **rule != false));
+            let rules = [old, new].map(|arm| {
+                each(&arm.parts, keyword)
+                    .into_iter()
+                    .filter(|rule| **rule != false)
+            });
             let Some([before, after]) = difference(rules) else {
                 continue;
             };
@@ -136,26 +140,15 @@ impl<'a> Walk<'a> {
                 _ => after.is_some(),
             };
             let summary = format!("{keyword} {}", verb(before.is_some(), after.is_some()));
-            self.report(
-                place,
-                (Reach::Values, &summary),
-                before,
-                after,
-                Breaks::when(stricter, false),
-            );
+            let breaks = Breaks::when(stricter, false);
+            self.report(place, (Reach::Values, &summary), before, after, breaks);
         }
-        if let Some([before, after]) = difference([old.unresolved(), new.unresolved()]) {
+        if let Some([before, after]) =
+            difference([old, new].map(|arm| arm.unresolved.iter().copied()))
+        {
             let breaks = Breaks::when(after.is_some(), before.is_some());
-            self.report(
-                place,
-                (
-                    Reach::Values,
-                    &format!("$ref {}", verb(before.is_some(), after.is_some())),
-                ),
-                before,
-                after,
-                breaks,
-            );
+            let summary = format!("$ref {}", verb(before.is_some(), after.is_some()));
+            self.report(place, (Reach::Values, &summary), before, after, breaks);
         }
     }
 
@@ -165,9 +158,9 @@ impl<'a> Walk<'a> {
         place: &Place,
         old: &Arm<'a>,
         new: &Arm<'a>,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         for keyword in ["not", "if", "then", "else", "contains", "propertyNames"] {
-            let [old, new] = [old, new].map(|arm| arm.get(keyword).collect::<Vec<_>>());
+            let [old, new] = [old, new].map(|arm| each(&arm.parts, keyword));
             // Keys are strings already.
             let says_nothing = |rules: &[&Value]| {
                 keyword == "propertyNames"
@@ -180,7 +173,7 @@ impl<'a> Walk<'a> {
             }
         }
         for keyword in ["dependencies", "dependentRequired", "dependentSchemas"] {
-            let (old, mut new) = (old.named(keyword), new.named(keyword));
+            let (old, mut new) = (entries(&old.parts, keyword), entries(&new.parts, keyword));
             for (name, old) in old {
                 self.condition(
                     place,
@@ -202,7 +195,7 @@ impl<'a> Walk<'a> {
         name: &str,
         old: Vec<&'a Value>,
         new: Vec<&'a Value>,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         if old.is_empty() || new.is_empty() || old.iter().chain(&new).any(|rule| rule.is_array()) {
             let entries = |rule: &&'a Value| {
                 rule.as_array()

@@ -6,10 +6,9 @@ use serde_json::{Map, Value};
 
 use super::Reach;
 use super::arm::{ANY, Arm};
-use super::flatten::Tangled;
 use super::json::child;
 use super::walk::{Breaks, Place, Role, Walk, described};
-use crate::schema::{self, Properties, forbids_all};
+use crate::schema::{self, Loss, Properties, entries, forbids_all};
 
 /// What an object says of keys that it does not name.
 #[derive(PartialEq)]
@@ -22,7 +21,7 @@ enum Others<'a> {
 
 impl<'a> Others<'a> {
     fn of(arm: &Arm<'a>) -> Self {
-        let rules = schema::other_keys(arm.parts());
+        let rules = schema::other_keys(&arm.parts);
         if rules.is_empty() {
             Self::Unstated
         } else if rules.iter().any(|rule| forbids_all(rule)) {
@@ -51,7 +50,7 @@ impl<'a> Walk<'a> {
         place: &Place,
         old: &Arm<'a>,
         new: &Arm<'a>,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         let noun = if place.role == Role::Output {
             "field"
         } else {
@@ -62,7 +61,7 @@ impl<'a> Walk<'a> {
                 declared: mut properties,
                 required,
                 ..
-            } = arm.properties();
+            } = Properties::of(&arm.parts);
             for name in &required {
                 properties.entry(name).or_default();
             }
@@ -143,7 +142,7 @@ impl<'a> Walk<'a> {
         place: &Place,
         [old, new]: [Others<'a>; 2],
         free_form: bool,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         // Generated code has no way to write or read unnamed keys unless the schema invites them.
         let in_use = match old {
             Others::Unstated => free_form,
@@ -184,15 +183,10 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn patterned_keys(
-        &mut self,
-        place: &Place,
-        old: &Arm<'a>,
-        new: &Arm<'a>,
-    ) -> Result<(), Tangled> {
+    fn patterned_keys(&mut self, place: &Place, old: &Arm<'a>, new: &Arm<'a>) -> Result<(), Loss> {
         let (before, mut after) = (
-            old.named("patternProperties"),
-            new.named("patternProperties"),
+            entries(&old.parts, "patternProperties"),
+            entries(&new.parts, "patternProperties"),
         );
         let closed = |arm| Others::of(arm) == Others::Refused;
         for (pattern, schemas) in before {
@@ -228,7 +222,7 @@ impl<'a> Walk<'a> {
         place: &Place,
         old: &Arm<'a>,
         new: &Arm<'a>,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         let (old, new) = (old.items(), new.items());
         let (before, old_rest) = (old.positions, old.rest);
         let (after, new_rest) = (new.positions, new.rest);

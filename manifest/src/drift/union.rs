@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::Reach;
 use super::arm::{ARRAY, Arm, OBJECT, Types, type_name};
-use super::flatten::{Document, Tangled};
+use super::flatten::Document;
 use super::json::canonical;
 use super::walk::{Breaks, Place, Role, Walk};
-use crate::schema::Items;
+use crate::schema::{Items, Loss, Properties, each, entries};
 
 /// How far below an alternative to look for what tells it from its siblings.
 const OUTLINE_DEPTH: usize = 3;
@@ -23,9 +23,9 @@ struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    fn of(document: &mut Document<'a>, arm: &Arm<'a>, depth: usize) -> Result<Self, Tangled> {
+    fn of(document: &mut Document<'a>, arm: &Arm<'a>, depth: usize) -> Result<Self, Loss> {
         let mut outline = Self::default();
-        for (name, schemas) in arm.named("properties") {
+        for (name, schemas) in entries(&arm.parts, "properties") {
             if let [only] = &document.flatten(&schemas)?.arms[..]
                 && let Some(mut values) = only.literals().filter(|values| values.len() == 1)
             {
@@ -44,9 +44,9 @@ impl<'a> Outline<'a> {
         arm: &Arm<'a>,
         path: &str,
         depth: usize,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         document.spend(arm.weight())?;
-        let properties = arm.properties();
+        let properties = Properties::of(&arm.parts);
         if !path.is_empty() {
             self.traits
                 .extend([path.to_owned(), format!("{path}:{}", arm.types())]);
@@ -63,7 +63,7 @@ impl<'a> Outline<'a> {
                 .flatten()
                 .map(|(text, _)| format!("{path}={text}")),
         );
-        for (keyword, value) in arm.parts().iter().copied().flatten() {
+        for (keyword, value) in arm.parts.iter().copied().flatten() {
             if ["min", "max", "exclusive", "multipleOf", "pattern", "format"]
                 .iter()
                 .any(|rule| keyword.starts_with(rule))
@@ -90,7 +90,8 @@ impl<'a> Outline<'a> {
             ("[]".to_owned(), rest),
             (
                 "*".to_owned(),
-                arm.get("additionalProperties")
+                each(&arm.parts, "additionalProperties")
+                    .into_iter()
                     .filter(|rest| rest.is_object())
                     .collect(),
             ),
@@ -133,7 +134,7 @@ fn outlines<'a>(
     walk: &mut Walk<'a>,
     old: &[&Arm<'a>],
     new: &[&Arm<'a>],
-) -> Result<[Vec<Outline<'a>>; 2], Tangled> {
+) -> Result<[Vec<Outline<'a>>; 2], Loss> {
     let mut depth = 1;
     loop {
         let of = |document: &mut Document<'a>, arms: &[&Arm<'a>]| {
@@ -161,7 +162,7 @@ impl<'a> Walk<'a> {
         kind: Types,
         old: &[&Arm<'a>],
         new: &[&Arm<'a>],
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         if let ([old], [new]) = (old, new) {
             return self.pair(place, kind, old, new);
         }
@@ -228,7 +229,7 @@ impl<'a> Walk<'a> {
         kind: Types,
         old: &Arm<'a>,
         new: &Arm<'a>,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         self.limits(place, kind, old, new);
         self.conditions(place, old, new)?;
         match kind {

@@ -6,9 +6,9 @@ use super::Reach;
 use super::arm::{
     ARRAY, Arm, BOOLEAN, Literals, NULL, NUMBER, OBJECT, STRING, Types, type_name, type_of,
 };
-use super::flatten::Tangled;
 use super::limits::within_limits;
 use super::walk::{Breaks, Place, Walk};
+use crate::schema::Loss;
 
 /// What a schema admits of one JSON type.
 struct Admitted<'s, 'a> {
@@ -60,7 +60,7 @@ impl<'a> Walk<'a> {
         place: &Place,
         old: &[Arm<'a>],
         new: &[Arm<'a>],
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         let [before, after] = [old, new]
             .map(|arms| arms.iter().fold(0, |types, arm| types | arm.types()) & place.types);
         if before != after {

@@ -6,9 +6,9 @@ use std::ptr;
 use serde_json::Value;
 
 use super::arm::{ANY, Arm, Identity, OBJECT, Types, type_name};
-use super::flatten::{Document, Notes, Tangled};
+use super::flatten::{Document, Notes};
 use super::{Change, Reach, Verdict, json};
-use crate::schema::is_wording;
+use crate::schema::{Loss, is_wording};
 
 /// What a schema is to the program.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -116,7 +116,7 @@ impl<'a> Walk<'a> {
         place: Place,
         old: Vec<&'a Value>,
         new: Vec<&'a Value>,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), Loss> {
         if !(old.is_empty() && new.is_empty()) {
             self.spend(1 + place.path.len() / 64)?;
             self.pending.push_back((place, old, new));
@@ -124,7 +124,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Tangled> {
+    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Loss> {
         self.old.spend(steps)
     }
 
@@ -173,12 +173,7 @@ impl<'a> Walk<'a> {
         );
     }
 
-    fn visit(
-        &mut self,
-        place: &Place,
-        old: &[&'a Value],
-        new: &[&'a Value],
-    ) -> Result<(), Tangled> {
+    fn visit(&mut self, place: &Place, old: &[&'a Value], new: &[&'a Value]) -> Result<(), Loss> {
         let (old_notes, new_notes) = (self.old.notes(old)?, self.new.notes(new)?);
         self.notes(place, &old_notes, &new_notes)?;
         let (old, new) = match place.types {
@@ -209,7 +204,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn notes(&mut self, place: &Place, old: &Notes<'a>, new: &Notes<'a>) -> Result<(), Tangled> {
+    fn notes(&mut self, place: &Place, old: &Notes<'a>, new: &Notes<'a>) -> Result<(), Loss> {
         let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
         for key in keys {
             let notes = [old, new].map(|notes| notes.get(key).map_or(&[][..], Vec::as_slice));
@@ -257,7 +252,7 @@ pub(super) fn difference<'a>(
 pub(super) fn described<'a>(
     document: &mut Document<'a>,
     schemas: &[&'a Value],
-) -> Result<Option<Value>, Tangled> {
+) -> Result<Option<Value>, Loss> {
     let flat = document.flatten(schemas)?;
     document.spend(flat.arms.iter().map(Arm::weight).sum())?;
     Ok(Some(

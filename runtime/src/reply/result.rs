@@ -50,11 +50,8 @@ pub(crate) struct AnsweredCall {
 impl AnsweredCall {
     /// Makes `error` name this call, and show none of its secrets.
     pub(crate) fn claim(&self, error: Error) -> Error {
-        let error = error.with_server(&self.server).masked(&self.secrets);
-        match &self.tool {
-            Some(tool) => error.with_tool(tool),
-            None => error,
-        }
+        let error = error.of_call(&self.server, self.tool.as_deref());
+        error.masked(&self.secrets)
     }
 }
 

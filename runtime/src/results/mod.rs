@@ -5,8 +5,9 @@ mod prompt;
 mod resource;
 
 pub use completion::{Completion, CompletionTarget};
+pub use mcp_bindgen_manifest::Resource;
 pub use prompt::{Message, PromptResult};
-pub use resource::{Resource, ResourceContents};
+pub use resource::ResourceContents;
 
 use serde_json::Value;
 

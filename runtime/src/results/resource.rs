@@ -1,65 +1,8 @@
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::take_list;
 use crate::{Content, Error, ErrorKind, Reply};
-
-/// One resource, whole, as its server listed it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(transparent)]
-pub struct Resource {
-    fields: Map<String, Value>,
-}
-
-impl Resource {
-    /// Takes an entry of a `resources/list` result. Only one with no URI is refused.
-    pub fn from_json(json: Value) -> Option<Self> {
-        match json {
-            Value::Object(fields) if fields.get("uri")?.is_string() => Some(Self { fields }),
-            _ => None,
-        }
-    }
-
-    /// Every key that the server sent, unknown ones too.
-    pub fn as_json(&self) -> &Map<String, Value> {
-        &self.fields
-    }
-
-    /// The address to read it by.
-    pub fn uri(&self) -> &str {
-        self.text("uri").unwrap_or_default()
-    }
-
-    /// The server's name for it. Without one, it is the URI.
-    pub fn name(&self) -> &str {
-        self.text("name").unwrap_or_else(|| self.uri())
-    }
-
-    /// The name to show to people.
-    pub fn title(&self) -> Option<&str> {
-        self.text("title")
-    }
-
-    /// What it holds, in the server's words.
-    pub fn description(&self) -> Option<&str> {
-        self.text("description")
-    }
-
-    /// Its media type.
-    pub fn mime_type(&self) -> Option<&str> {
-        self.text("mimeType")
-    }
-
-    /// Its length in bytes.
-    pub fn size(&self) -> Option<u64> {
-        self.fields.get("size")?.as_u64()
-    }
-
-    fn text(&self, key: &str) -> Option<&str> {
-        self.fields.get(key)?.as_str()
-    }
-}
 
 /// What a resource holds, from [`Connection::read_resource`](crate::Connection::read_resource).
 ///

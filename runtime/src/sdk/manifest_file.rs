@@ -18,11 +18,7 @@ pub async fn write_manifest(server: Server, path: impl AsRef<Path>) -> Result<bo
         Err(ManifestError::Missing | ManifestError::Empty) => None,
         read => Some(read.map_err(|error| unusable(path, &error))?),
     };
-    let mut live = live_manifest(server).await?;
-    if let Some(stored) = &stored {
-        live.learned.clone_from(&stored.learned);
-        live.reconcile_lists(stored, true);
-    }
+    let live = live_manifest(server, stored.as_ref()).await?;
     live.write(path).map_err(|error| unusable(path, &error))
 }
 
@@ -34,11 +30,8 @@ pub async fn write_manifest(server: Server, path: impl AsRef<Path>) -> Result<bo
 pub async fn assert_manifest_is_current(server: Server, path: impl AsRef<Path>) {
     let path = path.as_ref();
     let stored = Manifest::read(path).unwrap_or_else(|error| panic!("{}", unusable(path, &error)));
-    let mut live = live_manifest(server)
-        .await
-        .unwrap_or_else(|error| panic!("{error}"));
-    live.learned.clone_from(&stored.learned);
-    live.reconcile_lists(&stored, true);
+    let live = live_manifest(server, Some(&stored)).await;
+    let live = live.unwrap_or_else(|error| panic!("{error}"));
     let mut report = String::new();
     for change in stored.changes_to(&live) {
         let tool = change.tool().unwrap_or("(the server)").escape_debug();
@@ -51,11 +44,16 @@ pub async fn assert_manifest_is_current(server: Server, path: impl AsRef<Path>) 
     );
 }
 
-async fn live_manifest(server: Server) -> Result<Manifest, Error> {
+async fn live_manifest(server: Server, stored: Option<&Manifest>) -> Result<Manifest, Error> {
     let connection = Connection::new(server);
     let manifest = connection.manifest().await;
     connection.close().await;
-    manifest
+    let mut live = manifest?;
+    if let Some(stored) = stored {
+        live.learned.clone_from(&stored.learned);
+        live.reconcile_lists(stored, true);
+    }
+    Ok(live)
 }
 
 fn unusable(path: &Path, cause: &dyn std::error::Error) -> Error {

@@ -7,7 +7,7 @@ use rmcp::model;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{ConversionError, Error, ErrorKind, PromptResult, Reply, Resource, ResourceContents};
+use crate::{ConversionError, Error, ErrorKind, PromptResult, Reply, ResourceContents};
 
 fn result_to_model<T: Serialize + DeserializeOwned>(reply: &Reply) -> Result<T, ConversionError> {
     // Unlike `serde_json`, this refuses an integer that a `Value` would round.
@@ -31,57 +31,30 @@ impl From<model::CallToolResult> for Reply {
     }
 }
 
-impl TryFrom<PromptResult> for model::GetPromptResult {
-    type Error = ConversionError;
+/// For the results that keep the reply which they were read from.
+macro_rules! conversions {
+    ($($ours:ident <=> $theirs:ident),*) => {$(
+        impl TryFrom<$ours> for model::$theirs {
+            type Error = ConversionError;
 
-    #[inline]
-    fn try_from(prompt: PromptResult) -> Result<Self, ConversionError> {
-        result_to_model(&prompt.reply)
-    }
+            #[inline]
+            fn try_from(ours: $ours) -> Result<Self, ConversionError> {
+                result_to_model(&ours.reply)
+            }
+        }
+
+        impl TryFrom<model::$theirs> for $ours {
+            type Error = Error;
+
+            #[inline]
+            fn try_from(theirs: model::$theirs) -> Result<Self, Error> {
+                Self::from_reply(&Reply::from_json(from_model(&theirs)))
+            }
+        }
+    )*};
 }
 
-impl TryFrom<model::GetPromptResult> for PromptResult {
-    type Error = Error;
-
-    #[inline]
-    fn try_from(result: model::GetPromptResult) -> Result<Self, Error> {
-        Self::from_reply(&Reply::from_json(from_model(&result)))
-    }
-}
-
-impl TryFrom<ResourceContents> for model::ReadResourceResult {
-    type Error = ConversionError;
-
-    #[inline]
-    fn try_from(contents: ResourceContents) -> Result<Self, ConversionError> {
-        result_to_model(&contents.reply)
-    }
-}
-
-impl TryFrom<model::ReadResourceResult> for ResourceContents {
-    type Error = Error;
-
-    #[inline]
-    fn try_from(result: model::ReadResourceResult) -> Result<Self, Error> {
-        Self::from_reply(&Reply::from_json(from_model(&result)))
-    }
-}
-
-impl TryFrom<Resource> for model::Resource {
-    type Error = ConversionError;
-
-    #[inline]
-    fn try_from(resource: Resource) -> Result<Self, ConversionError> {
-        to_model(resource.as_json().clone().into())
-    }
-}
-
-impl From<model::Resource> for Resource {
-    #[inline]
-    fn from(resource: model::Resource) -> Self {
-        Self::from_json(from_model(&resource)).expect("it has a URI")
-    }
-}
+conversions!(PromptResult <=> GetPromptResult, ResourceContents <=> ReadResourceResult);
 
 impl From<ConversionError> for Error {
     fn from(error: ConversionError) -> Self {

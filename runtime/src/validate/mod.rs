@@ -3,7 +3,6 @@
 mod keys;
 mod schema;
 
-use std::fmt;
 use std::sync::OnceLock;
 
 use serde_json::{Map, Value};
@@ -24,6 +23,7 @@ use crate::{Error, ErrorKind, Tool};
 /// let error = ArgumentValidator::new(&tool).check(&json!({ "limt": 5 })).unwrap_err();
 /// assert!(error.message().contains("did you mean `limit`?"));
 /// ```
+#[derive(Debug)]
 pub struct ArgumentValidator {
     tool: Tool,
     /// Compiled on first use, since a program calls few of a server's tools.
@@ -58,14 +58,5 @@ impl ArgumentValidator {
     pub(crate) fn check_object(&self, arguments: &Map<String, Value>) -> Result<(), Error> {
         let checked = self.check(&arguments.clone().into());
         checked.map_err(|error| error.context("the call was not sent"))
-    }
-}
-
-impl fmt::Debug for ArgumentValidator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut debug = f.debug_struct("ArgumentValidator");
-        debug
-            .field("tool", &self.tool.name())
-            .finish_non_exhaustive()
     }
 }

@@ -11,6 +11,7 @@ pub(super) const MAX_FAULTS: usize = 20;
 
 const QUOTED_BYTES: usize = 24;
 
+#[derive(Debug)]
 pub(crate) struct SchemaCheck {
     validators: Vec<Validator>,
     /// As plain JSON Schema 2020-12.
