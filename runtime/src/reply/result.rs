@@ -295,7 +295,9 @@ impl Reply {
         self.parts.head.is_error
     }
 
-    /// The whole result object as it was sent, with its annotations and `_meta`.
+    /// The whole result object, with its annotations and `_meta`.
+    ///
+    /// It is the text that was sent, unless that departs from the protocol or matches `fails`.
     pub fn as_json(&self) -> &str {
         let Parts {
             text, head, result, ..
