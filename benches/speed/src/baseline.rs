@@ -43,7 +43,7 @@ pub(crate) fn program(revision: &str) -> Result<PathBuf> {
     Ok(program)
 }
 
-fn run(folder: impl AsRef<Path>, program: &str, args: &[&str]) -> Result<String> {
+pub(crate) fn run(folder: impl AsRef<Path>, program: &str, args: &[&str]) -> Result<String> {
     let output = Command::new(program)
         .args(args)
         .current_dir(folder)

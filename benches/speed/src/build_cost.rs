@@ -16,8 +16,6 @@ TIMEFORMAT='%U %S'
 { time "$@" 2>&3; } 3>&2 2>seconds
 "#;
 
-const UNMERGED: &str = "unify_types = false";
-
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// A folder of manifests, with github-official.json and gitlab.json among them
@@ -104,14 +102,13 @@ fn against_commit(bench: &Bench, corpus: &Path, commit: &str, runs: u8) -> Resul
         manifests.push(entry?.path());
     }
     manifests.retain(|path| path.extension().is_some_and(|it| it == "json"));
-    let whole = |keys| String::from_iter(manifests.iter().map(|path| declaration(path, keys)));
+    let whole = String::from_iter(manifests.iter().map(|path| declaration(path, "")));
     let earlier = Case {
         workspace: baseline::source(commit)?,
-        ..Case::new(format!("the corpus at {commit}"), whole(""))
+        ..Case::new(format!("the corpus at {commit}"), whole.clone())
     };
-    let ours = Case::new("the corpus", whole(""));
-    let unmerged = Case::new("the corpus, unmerged", whole(UNMERGED));
-    let [earlier, ours, _] = bench.compare([earlier, ours, unmerged], runs)?;
+    let ours = Case::new("the corpus", whole);
+    let [earlier, ours] = bench.compare([earlier, ours], runs)?;
     verdict("the cost", ours.clean / earlier.clean, 0.0..1.0);
     Ok(())
 }

@@ -1,18 +1,19 @@
 //! What a program's first `cargo build` costs with mcp-bindgen, and with plain rmcp.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::program::{Program, ROOT};
-use crate::{Result, usage};
+use crate::{Result, baseline, usage};
 
-const TARGET_RATIO: f64 = 1.5;
-
-/// A feature set of ours, and rmcp's features for the same transports.
+/// A feature set of ours, and rmcp's features for the same abilities.
 struct Pair {
     name: &'static str,
     ours: &'static str,
     rmcp: &'static str,
+    /// The most that ours may take, as a share of rmcp's time.
+    target: f64,
 }
 
 const PAIRS: [Pair; 2] = [
@@ -20,11 +21,13 @@ const PAIRS: [Pair; 2] = [
         name: "stdio",
         ours: r#"default-features = false, features = ["stdio"]"#,
         rmcp: r#""transport-child-process""#,
+        target: 1.0,
     },
     Pair {
         name: "default",
         ours: "default-features = true",
-        rmcp: r#""transport-child-process", "transport-streamable-http-client-reqwest", "reqwest", "auth""#,
+        rmcp: r#""transport-child-process", "transport-streamable-http-client-reqwest", "reqwest", "auth", "server""#,
+        target: 0.8,
     },
 ];
 
@@ -34,10 +37,20 @@ struct Cost {
     seconds: f64,
 }
 
-pub(crate) fn run(only: Option<&str>) -> Result<()> {
+pub(crate) fn run(only: Option<&str>, against: Option<&str>) -> Result<()> {
     println!("features  library      crates  CPU s  wall s  against rmcp");
     let is_wanted = |pair: &Pair| only.is_none_or(|name| name == pair.name);
-    for Pair { name, ours, rmcp } in PAIRS.into_iter().filter(is_wanted) {
+    let mut workspaces = vec![("mcp-bindgen", PathBuf::from(ROOT))];
+    if let Some(revision) = against {
+        workspaces.push((revision, baseline::source(revision)?));
+    }
+    for Pair {
+        name,
+        ours,
+        rmcp,
+        target,
+    } in PAIRS.into_iter().filter(is_wanted)
+    {
         // Whoever uses rmcp by hand also derives serde's traits for the results.
         let plain = build(&format!(
             "rmcp = {{ version = \"3.16\", default-features = false, features = [{rmcp}] }}\n\
@@ -45,20 +58,17 @@ pub(crate) fn run(only: Option<&str>) -> Result<()> {
              serde_json = \"1\""
         ))?;
         print_row(name, "rmcp", &plain, "");
-        let typed = build(&format!(
-            "mcp-bindgen = {{ path = '{ROOT}/runtime', {ours} }}"
-        ))?;
-        let (cpu, wall) = (
-            typed.cpu_seconds / plain.cpu_seconds,
-            typed.seconds / plain.seconds,
-        );
-        let verdict = if wall <= TARGET_RATIO {
-            "meets"
-        } else {
-            "MISSES"
-        };
-        let remarks = format!("{wall:.2}x ({cpu:.2}x by CPU), {verdict} {TARGET_RATIO}x");
-        print_row(name, "mcp-bindgen", &typed, &remarks);
+        for (label, workspace) in &workspaces {
+            let runtime = workspace.join("runtime");
+            let typed = build(&format!("mcp-bindgen = {{ path = {runtime:?}, {ours} }}"))?;
+            let (cpu, wall) = (
+                typed.cpu_seconds / plain.cpu_seconds,
+                typed.seconds / plain.seconds,
+            );
+            let verdict = if wall <= target { "meets" } else { "MISSES" };
+            let remarks = format!("{wall:.2}x ({cpu:.2}x by CPU), {verdict} {target}x");
+            print_row(name, label, &typed, &remarks);
+        }
     }
     Ok(())
 }

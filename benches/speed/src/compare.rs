@@ -6,9 +6,11 @@ use std::process::{Command, Stdio};
 
 use crate::measure::Sample;
 use crate::rows::{self, Figure, Load, ROWS, Row};
+use crate::servers::Wire;
 use crate::{Result, baseline, usage};
 
 /// A client, and the build of this benchmark that has it.
+#[derive(Clone)]
 struct Contender {
     label: String,
     client: &'static str,
@@ -62,6 +64,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     println!("row         client    calls/s  client CPU µs  server CPU µs  peak MB  typed is");
     for row in ROWS {
         if options.rows.is_empty() || options.rows.iter().any(|part| row.name.contains(part)) {
+            let mut contenders = contenders.clone();
+            // There is no floor in process, and an earlier commit may not have that wire.
+            contenders.retain(|it| {
+                row.wire != Wire::InProcess || ["rmcp", "typed"].contains(&&*it.label)
+            });
             print_row(row, &contenders, &rounds(row, &contenders, options)?);
         }
     }

@@ -3,11 +3,13 @@
 //! `cargo run --release -p speed` runs every row, and `-- soak` the soak test. The same binary is
 //! also each measured client and each server, so that every figure comes from a fresh process.
 
+mod adder;
 mod baseline;
 mod build_cost;
 mod clients;
 mod cold_build;
 mod compare;
+mod install;
 mod measure;
 mod program;
 mod rows;
@@ -44,6 +46,15 @@ enum Role {
         /// Only these features
         #[arg(value_parser = ["stdio", "default"])]
         features: Option<String>,
+        /// Also builds this commit
+        #[arg(long, value_name = "COMMIT")]
+        against: Option<String>,
+    },
+    /// Times `cargo install` of the committed command, up to its first manifest
+    Install {
+        /// Also installs this commit
+        #[arg(long, value_name = "COMMIT")]
+        against: Option<String>,
     },
     /// Times `cargo check` of a crate that declares a large server, beside typify's own output
     BuildCost(build_cost::Options),
@@ -74,7 +85,10 @@ fn main() -> Result<()> {
     match cli.role {
         None => compare::run(&cli.comparison),
         Some(Role::Soak { calls }) => runtime()?.block_on(soak::run(calls)),
-        Some(Role::ColdBuild { features }) => cold_build::run(features.as_deref()),
+        Some(Role::ColdBuild { features, against }) => {
+            cold_build::run(features.as_deref(), against.as_deref())
+        }
+        Some(Role::Install { against }) => install::run(against.as_deref()),
         Some(Role::BuildCost(options)) => build_cost::run(&options),
         Some(Role::Text { records }) => text::run(records),
         Some(Role::Measure {

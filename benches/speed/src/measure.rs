@@ -7,7 +7,7 @@ use tokio::task::JoinSet;
 
 use crate::clients::{Client, Floor, Kind, Sdk, Typed, Work};
 use crate::rows::{Load, Row};
-use crate::servers::HttpServer;
+use crate::servers::{HttpServer, Wire};
 use crate::{Result, usage};
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub(crate) async fn run(row: &Row, kind: Kind, millis: u64) -> Result<Sample> {
     match kind {
         Kind::Floor => sample(Floor::connect(url)?, load, length).await,
         Kind::Rmcp => sample(Sdk::connect(url, row.wire).await?, load, length).await,
+        Kind::Typed if row.wire == Wire::InProcess => {
+            sample(Typed::in_process(), load, length).await
+        }
         Kind::Typed => sample(Typed::connect(url)?, load, length).await,
     }
 }

@@ -1,7 +1,7 @@
 //! What is measured, and what each figure must reach.
 
 use crate::Result;
-use crate::servers::Wire::{self, Events, Json, Nagle, Stdio};
+use crate::servers::Wire::{self, Events, InProcess, Json, Nagle, Stdio};
 
 pub(crate) struct Row {
     pub(crate) name: &'static str,
@@ -66,6 +66,8 @@ pub(crate) const ROWS: &[Row] = &[
     rate("sse-one", Events, 1, 0, Some(1.8)),
     rate("sse-64", Events, 64, 0, Some(1.8)),
     rate("sse-stall", Nagle, 1, 0, None),
+    rate("inproc-one", InProcess, 1, 0, None),
+    rate("inproc-64", InProcess, 64, 0, None),
     large("stdio-1mb", Stdio, 1, Figure::ClientCpu, 4.0),
     large("json-1mb", Json, 1, Figure::ClientCpu, 4.0),
     large("sse-1mb", Events, 1, Figure::ClientCpu, 4.0),

@@ -7,13 +7,15 @@ use std::process::{Child, Command, Stdio};
 use crate::Result;
 
 /// How messages travel.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Wire {
     Stdio,
     Json,
     Events,
     /// Event streams that stall on a reused connection.
     Nagle,
+    /// To an rmcp server in the client's own process.
+    InProcess,
 }
 
 /// A running HTTP server, which is killed when dropped.
@@ -24,10 +26,10 @@ pub(crate) struct HttpServer {
 }
 
 impl HttpServer {
-    /// Gives `None` for stdio, where the client starts its server.
+    /// Gives `None` for stdio and in process, where the client starts its server.
     pub(crate) fn for_wire(wire: Wire) -> Result<Option<Self>> {
         let path = match wire {
-            Wire::Stdio => return Ok(None),
+            Wire::Stdio | Wire::InProcess => return Ok(None),
             Wire::Json => "mcp",
             Wire::Events => "stream",
             Wire::Nagle => "nagle",

@@ -19,7 +19,7 @@ fn every_client_gets_right_answers_on_every_wire() {
     let table = speed(&["one", "stall", "1mb", "--runs", "1", "--millis", "20"]);
     let clients = table.lines().map(|line| line.split_whitespace().nth(1));
     let typed = clients.filter(|client| *client == Some("typed"));
-    assert_eq!(typed.count(), 7, "{table}");
+    assert_eq!(typed.count(), 8, "{table}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 
 use super::{Client, Output, Work};
 use crate::Result;
+use crate::adder::Adder;
 use crate::servers::{self, Wire};
 
 /// rmcp's default is 16.
@@ -22,6 +23,18 @@ impl Sdk {
             preferred_versions: vec![ProtocolVersion::V_2026_07_28],
         };
         let service = match url {
+            None if wire == Wire::InProcess => {
+                let (client, server) = tokio::io::duplex(1 << 16);
+                tokio::spawn(async {
+                    rmcp::serve_server(Adder, server)
+                        .await
+                        .ok()?
+                        .waiting()
+                        .await
+                        .ok()
+                });
+                ().serve_with_lifecycle(client, mode).await?
+            }
             // rmcp's child-process transport wraps this same one around the pipes.
             None => ().serve_with_lifecycle(servers::pipes()?, mode).await?,
             Some(url) => {

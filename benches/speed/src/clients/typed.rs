@@ -2,6 +2,7 @@ use mcp_bindgen::{Server, mcp_server};
 
 use super::{Client, Work};
 use crate::Result;
+use crate::adder::Adder;
 
 mcp_server!("fast", shared = false);
 
@@ -9,6 +10,10 @@ mcp_server!("fast", shared = false);
 pub(crate) struct Typed(pub(crate) fast::Client);
 
 impl Typed {
+    pub(crate) fn in_process() -> Self {
+        Self(fast::Client::new(Server::in_process(|| Adder)))
+    }
+
     pub(crate) fn connect(url: Option<String>) -> Result<Self> {
         let program = std::env::current_exe()?.display().to_string();
         let server = url.map_or_else(|| Server::stdio(program).arg("serve-stdio"), Server::http);
