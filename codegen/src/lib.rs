@@ -1,5 +1,13 @@
 //! Turns an MCP server declaration and its manifest into Rust tokens.
 //!
+//! ```
+//! let declaration = quote::quote!("time", command = "mcp-server-time");
+//! // The folder of the crate that has `mcp/time.json`.
+//! let folder = std::path::Path::new("../runtime");
+//! let module = mcp_bindgen_codegen::expand(declaration, folder, || Ok(()));
+//! assert!(module.to_string().contains("fn get_current_time"));
+//! ```
+//!
 //! The stages run one way: `declaration` parses the macro's input, `select` picks the tools,
 //! `schema` makes a model of each tool's schemas, `spelling` names what that holds by the rules in
 //! `names`, `unify` merges the types of one shape, and `emit` writes the module around them.

@@ -1,4 +1,4 @@
-//! The `mcp_server!` macro of mcp-bindgen. Use it through that crate.
+#![doc = include_str!("front_page.md")]
 
 mod sync;
 

@@ -1,4 +1,17 @@
 //! What an MCP server offers: the manifest file, and what changed between two.
+//!
+//! ```
+//! use mcp_bindgen_manifest::{Manifest, ManifestError};
+//!
+//! fn main() -> Result<(), ManifestError> {
+//!     let old = br#"{ "tools": [{ "name": "ping", "inputSchema": { "type": "object" } }] }"#;
+//!     let new = br#"{ "tools": [] }"#;
+//!     let changes = Manifest::from_slice(old)?.changes_to(&Manifest::from_slice(new)?);
+//!     assert_eq!(changes[0].tool(), Some("ping"));
+//!     assert!(changes[0].is_breaking());
+//!     Ok(())
+//! }
+//! ```
 
 #[doc(hidden)]
 pub mod dotenv;

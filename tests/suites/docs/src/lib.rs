@@ -17,6 +17,10 @@ macro_rules! pages {
 #[doc = include_str!("../../../../README.md")]
 mod readme {}
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../../macros/src/front_page.md")]
+mod macros {}
+
 pages! {
     add "reference/add.md",
     agents "bridge/agents.md",
@@ -31,6 +35,7 @@ pages! {
     formats "reference/formats.md",
     gateway "bridge/gateway.md",
     http "reference/http.md",
+    index "README.md",
     performance "performance.md",
     recipes "reference/recipes.md",
     registry "bridge/registry.md",
@@ -68,8 +73,8 @@ mod tests {
     }
 
     #[test]
-    fn every_page_is_compiled_and_is_in_the_readme() {
-        let readme = fs::read_to_string(format!("{ROOT}/README.md")).unwrap();
+    fn every_page_is_compiled_and_is_in_the_index() {
+        let index = fs::read_to_string(format!("{ROOT}/docs/README.md")).unwrap();
         let folders = ["", "guide/", "reference/", "bridge/"].into_iter();
         let files = folders.flat_map(|folder| {
             let entries = fs::read_dir(format!("{ROOT}/docs/{folder}")).unwrap();
@@ -78,7 +83,8 @@ mod tests {
         for file in files.filter(|file| file.ends_with(".md")) {
             let is_compiled = PAGES.contains(&file.as_str()) || file == TUTORIAL;
             assert!(is_compiled, "list {file} in `pages!`");
-            assert!(readme.contains(&format!("(docs/{file})")), "link {file}");
+            let is_linked = index.contains(&format!("({file})")) || file == "README.md";
+            assert!(is_linked, "link {file} in the index");
         }
     }
 
