@@ -31,6 +31,7 @@
 //! | `oauth` | yes | Logging in with OAuth 2.1 |
 //! | `rmcp` | yes | In-process servers, sessions, transports and types of the official SDK |
 //! | `validate` | no | Checking arguments against their whole schema before they are sent |
+//! | `constraints` | no | The key `constraints`: patterns, lengths and bounds in the types |
 //! | `oauth-dpop` | no | Tokens that are bound to a key (DPoP) |
 //! | `oauth-jwt` | no | A private key in place of a client secret |
 //! | `oauth-federation` | no | Logging in with a workload's JWT, or through an organization's identity provider |

@@ -24,6 +24,7 @@ pub(crate) enum Target {
     Sse(Text),
     /// An entry of a config file, which is read on first use.
     Config(ConfigEntry),
+    #[cfg_attr(not(any(feature = "mock", feature = "rmcp")), allow(dead_code))]
     Custom(OpenChannel),
     /// Cannot be connected to, for this reason.
     Unusable(String),

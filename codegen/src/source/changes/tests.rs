@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use mcp_bindgen_manifest::{Manifest, Tool};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use serde_json::{Value, json};
 use syn::{FnArg, ImplItem, Item};
 
@@ -174,12 +174,12 @@ fn record(item: &Item, surface: &mut Emitted) {
                 let payload = list(variant.fields.iter().map(|field| &field.ty).collect());
                 surface.insert(format!("{}::{}", it.ident, variant.ident), payload);
             }
-            let derives = it.attrs.iter().map(|attr| quote!(#attr).to_string());
-            if derives
-                .into_iter()
-                .any(|attr| attr.contains("derive") && attr.contains("Copy"))
-            {
-                surface.insert(format!("{}::<Copy>", it.ident), String::new());
+        }
+        // `text_enum!` makes a closed enum `Copy`.
+        Item::Macro(it) => {
+            let words = Vec::from_iter(it.mac.tokens.clone().into_iter().map(|it| it.to_string()));
+            if words[0] == "closed" {
+                surface.insert(format!("{}::<Copy>", words[1]), String::new());
             }
         }
         Item::Impl(it) => {

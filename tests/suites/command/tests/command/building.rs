@@ -215,7 +215,7 @@ fn a_build_fetches_a_missing_manifest_if_asked_and_the_next_uses_what_was_learne
     project.run(&["call", "s", "hosts", "--learn"]).exits(0);
     project.write(
         "src/main.rs",
-        printing("it.votes[\"ann@example.com\"] + (it.title + &s::hosts().call().await?[\"10.0.0.1\"]).len() as i64"),
+        printing("it.votes.unwrap()[\"ann@example.com\"] + (it.title.unwrap() + &s::hosts().call().await?[\"10.0.0.1\"]).len() as f64"),
     );
     assert_eq!(run("").exits(0).stdout, "10\n");
 }
