@@ -4,6 +4,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+#[cfg(feature = "http")]
+use futures::FutureExt;
+
 use crate::Error;
 use crate::server::{Server, Setting, Target, Text};
 #[cfg(feature = "http")]
@@ -92,7 +95,7 @@ impl Server {
     ///
     /// If the server does not use OAuth, or the login is refused, fails or takes too long.
     #[cfg(feature = "oauth")]
-    pub async fn login(&self) -> Result<(), Error> {
+    pub fn login(&self) -> impl Future<Output = Result<(), Error>> + Send {
         outside_session(self, NO_URL, |requester| async move {
             let authenticator = requester.authenticator()?;
             let timeout = requester.context.server().spec.connect_timeout();
@@ -103,7 +106,7 @@ impl Server {
             })?;
             authenticator.log_in_on_request(&headers?).await
         })
-        .await
+        .boxed()
     }
 
     /// Deletes the stored login, and says whether there was one.
@@ -114,11 +117,11 @@ impl Server {
     ///
     /// If the server does not use OAuth, or the store fails.
     #[cfg(feature = "oauth")]
-    pub async fn logout(&self) -> Result<bool, Error> {
+    pub fn logout(&self) -> impl Future<Output = Result<bool, Error>> + Send {
         outside_session(self, NO_URL, |requester| async move {
             requester.authenticator()?.log_out().await
         })
-        .await
+        .boxed()
     }
 
     /// The body of a plain GET of this address, for what lies beside MCP, such as a registry's pages.
@@ -127,7 +130,7 @@ impl Server {
     /// and its `max_message_bytes`. It is made once, and any status but a success is an error that
     /// has the [`status`](Error::status).
     #[cfg(feature = "http")]
-    pub async fn fetch(&self) -> Result<Vec<u8>, Error> {
-        outside_session(self, "it has no HTTP address", get).await
+    pub fn fetch(&self) -> impl Future<Output = Result<Vec<u8>, Error>> + Send {
+        outside_session(self, "it has no HTTP address", get).boxed()
     }
 }

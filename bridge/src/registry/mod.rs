@@ -13,6 +13,7 @@ mod tree;
 use std::fmt;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use futures::future::join_all;
 use futures::{Stream, StreamExt, stream};
 use mcp_bindgen::Error;
@@ -107,13 +108,8 @@ impl Registry {
 
     /// Waits until every server has either listed its tools or failed to, at least once.
     pub async fn settled(&self) {
-        join_all(
-            self.node
-                .servers()
-                .iter()
-                .map(|(_, server)| server.settled()),
-        )
-        .await;
+        let servers = self.node.servers();
+        join_all(servers.iter().map(|(_, it)| it.settled().boxed())).await;
     }
 
     /// Makes another registry a group of this one. Later changes to it show here too.

@@ -5,6 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
+use futures::future::BoxFuture;
 use mcp_bindgen::{Error, ErrorKind, Map, Reply, Value, json};
 #[cfg(feature = "schemars")]
 use schemars::{JsonSchema, generate::SchemaSettings, transform::RestrictFormats};
@@ -13,6 +14,8 @@ use serde::de::DeserializeOwned;
 
 use super::{Tool, definition};
 use crate::{BoxError, Context};
+
+type Running = BoxFuture<'static, Result<Reply, Error>>;
 
 impl Tool {
     /// A tool that runs `function`, with its arguments decoded as `A`.
@@ -68,11 +71,7 @@ impl Tool {
                     })?;
                 reply(&function(arguments, context).await.map_err(own_error)?)
             };
-            let panicked = |_| Err(failure("the tool panicked".into()));
-            AssertUnwindSafe(run)
-                .catch_unwind()
-                .map(move |outcome| outcome.unwrap_or_else(panicked))
-                .boxed()
+            unless_it_panics(run.boxed())
         };
         let json = json!({ "name": name.into(), "inputSchema": { "type": "object" } });
         Self::from_parts(definition(json), Arc::new(handler))
@@ -145,6 +144,12 @@ fn input_schema<A: JsonSchema>() -> Value {
     schema.remove("title");
     schema.insert("type".into(), "object".into());
     schema.into()
+}
+
+fn unless_it_panics(run: Running) -> Running {
+    let panicked = |_| Err(failure("the tool panicked".into()));
+    let caught = AssertUnwindSafe(run).catch_unwind();
+    caught.map(move |it| it.unwrap_or_else(panicked)).boxed()
 }
 
 fn reply<R: Serialize + 'static>(output: &R) -> Result<Reply, Error> {

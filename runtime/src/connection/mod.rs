@@ -8,6 +8,7 @@ mod shared;
 use std::fmt;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use futures::future::join_all;
 
 pub use changes::Changes;
@@ -136,7 +137,7 @@ impl Connection {
             None => pool.all_sessions(),
             Some(_) => self.handle.sessions().into_iter().collect(),
         };
-        join_all(closing.iter().map(|sessions| sessions.close())).await;
+        join_all(closing.iter().map(|sessions| sessions.close().boxed())).await;
     }
 }
 

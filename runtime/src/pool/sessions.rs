@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use futures::future::join_all;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -155,7 +156,12 @@ impl SessionPool {
     }
 
     async fn finish_closing(&self, loss: Option<Error>) {
-        join_all(self.slots.iter().map(|slot| slot.stop(loss.clone()))).await;
+        join_all(
+            self.slots
+                .iter()
+                .map(|slot| slot.stop(loss.clone()).boxed()),
+        )
+        .await;
         self.closers.fetch_sub(1, Ordering::Relaxed);
     }
 
@@ -206,5 +212,5 @@ async fn stop_when_idle(sessions: Weak<SessionPool>, timeout: Duration) {
 /// call this to exit, or to be rid of its children.
 pub async fn shutdown() {
     let pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
-    join_all(pools.iter().map(SessionPool::close)).await;
+    join_all(pools.iter().map(|pool| pool.close().boxed())).await;
 }

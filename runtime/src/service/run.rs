@@ -4,6 +4,7 @@ use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures::future::BoxFuture;
 use tracing::{Instrument, Span};
 
 use super::answered::Answered;
@@ -46,7 +47,12 @@ impl CallPlan {
 /// Takes a call's result. Decoding it is part of the call, for its metrics and its errors.
 type Keep<'a> = &'a mut (dyn FnMut(&Answered<'_>) -> Result<(), Error> + Send);
 
-pub(crate) async fn run(plan: Box<CallPlan>, keep: Keep<'_>) -> Result<(), Error> {
+/// It is boxed because an async function is compiled again in each crate that awaits it.
+pub(crate) fn run(plan: Box<CallPlan>, keep: Keep<'_>) -> BoxFuture<'_, Result<(), Error>> {
+    Box::pin(run_in_span(plan, keep))
+}
+
+async fn run_in_span(plan: Box<CallPlan>, keep: Keep<'_>) -> Result<(), Error> {
     let (handle, tool) = (plan.handle.clone(), plan.request.tool());
     let (server, tool) = (handle.server_name(), tool.as_deref());
     let started = Instant::now();

@@ -4,6 +4,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures::future::BoxFuture;
+
 use super::attempts::{Attempts, with_retries};
 use super::state::{CallOptions, CallState};
 use super::{rounds, tasks};
@@ -40,7 +42,11 @@ pub(super) async fn send(state: &CallState, request: &Request) -> Result<Reply, 
 }
 
 /// Opens the caller's session if need be, for what its server said in the handshake.
-pub(crate) async fn open_session(handle: &PoolHandle) -> Result<Arc<Session>, Error> {
+pub(crate) fn open_session(handle: &PoolHandle) -> BoxFuture<'_, Result<Arc<Session>, Error>> {
+    Box::pin(wait_for_session(handle))
+}
+
+async fn wait_for_session(handle: &PoolHandle) -> Result<Arc<Session>, Error> {
     let options = CallOptions {
         allows_for_connecting: true,
         ..CallOptions::default()

@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use futures::future::join_all;
 use serde_json::json;
 
@@ -30,9 +31,9 @@ impl Session {
         if greeting.era == Era::Modern && Topic::ALL.iter().any(is_due) {
             let subscribe =
                 |topic| self.subscribed[topic as usize].get_or_init(move || self.subscribe(topic));
-            let subscriptions =
-                Vec::from_iter(Topic::ALL.into_iter().filter(is_due).map(subscribe));
-            Box::pin(join_all(subscriptions)).await;
+            let subscriptions = Topic::ALL.into_iter().filter(is_due).map(subscribe);
+            let subscriptions = Vec::from_iter(subscriptions.map(|it| it.map(drop).boxed()));
+            join_all(subscriptions).await;
         }
     }
 

@@ -44,7 +44,7 @@ pub(super) async fn get_prompt(caller: &Caller, request: &mut ClientRequest) -> 
 pub(super) async fn read_resource(caller: &Caller, request: &mut ClientRequest) -> Outcome {
     let uri = request.text("uri")?.to_owned();
     if schemas::is_schema(&uri) {
-        let view = waiting::view_with(caller, None, |it| schemas::read(it, &uri).is_some()).await;
+        let view = waiting::view_with(caller, None, &|it| schemas::read(it, &uri).is_some()).await;
         let result = schemas::read(&view, &uri).ok_or_else(|| uris::unknown(&uri, request.era))?;
         return Ok(own(&view, request, &result));
     }
@@ -98,7 +98,7 @@ fn own(view: &View, request: &ClientRequest, result: &Value) -> String {
 type Found = Result<(Arc<View>, Arc<Source>, String), RpcError>;
 
 async fn find_prompt(caller: &Caller, name: &str) -> Found {
-    let view = waiting::view_with(caller, Some(name), |it| it.prompts.contains_key(name)).await;
+    let view = waiting::view_with(caller, Some(name), &|it| it.prompts.contains_key(name)).await;
     let unknown = || invalid(format!("unknown prompt {name:?}"));
     let (prompt, source) = view.prompts.get(name).ok_or_else(unknown)?;
     Ok((
@@ -113,7 +113,7 @@ pub(super) async fn find_resource(caller: &Caller, uri: &str, request: &ClientRe
         let grants = &caller.router.grants;
         source.is_offered && grants.has_link(&source.address, uri)
     };
-    let view = waiting::view_with(caller, None, |view| view.knows(uri, is_linked)).await;
+    let view = waiting::view_with(caller, None, &|view| view.knows(uri, is_linked)).await;
     let (source, own_uri) = view.route(uri, is_linked, request.era)?;
     Ok((Arc::clone(&view), Arc::clone(source), own_uri.to_owned()))
 }

@@ -18,7 +18,7 @@ pub(super) async fn forward(caller: &Caller, request: &mut ClientRequest) -> Out
         view.source(server)
             .is_none_or(|it| it.listing.era.is_some())
     };
-    let view = waiting::view_with(caller, None, has_listed).await;
+    let view = waiting::view_with(caller, None, &has_listed).await;
     // Where callers are not told apart the id is enough, so that any replica can answer.
     let is_granted = caller.isolation() != Isolation::PerCaller || router.grants.has_task(&id);
     let source = view.source(server);

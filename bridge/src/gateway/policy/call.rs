@@ -37,7 +37,7 @@ async fn admit_and_run(
     loops::push_frame(&view.options, &name, &mut request.meta)?;
     if view.tool(&name).is_none() {
         let has_it = |view: &View| view.tools.contains_key(&name);
-        view = Box::pin(waiting::view_with(caller, Some(&name), has_it)).await;
+        view = Box::pin(waiting::view_with(caller, Some(&name), &has_it)).await;
         match &view.app_tools(&name)[..] {
             _ if has_it(&view) => {}
             [] => {}
@@ -60,7 +60,7 @@ async fn admit_and_run(
         view = Box::pin(waiting::view_with_tools(caller)).await;
     } else if is_stand_in && !view.tools.contains_key(sought) {
         let has_it = |view: &View| view.tools.contains_key(sought);
-        view = Box::pin(waiting::view_with(caller, Some(sought), has_it)).await;
+        view = Box::pin(waiting::view_with(caller, Some(sought), &has_it)).await;
     }
     // The caller's own session may list other tools than the registry's.
     let source = view.tools.get(sought).and_then(|it| it.source.as_ref());

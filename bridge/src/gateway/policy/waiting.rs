@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use futures::future::join_all;
 use futures::stream::{FuturesUnordered, StreamExt};
 use tokio::time::timeout;
@@ -34,7 +35,7 @@ pub(crate) async fn view_for_handshake(caller: &Caller) -> Arc<View> {
 pub(crate) async fn settled_view(caller: &Caller) -> Arc<View> {
     let view = caller.view();
     let starting = view.sources.iter().filter(|source| !source.is_hidden);
-    let settled = join_all(starting.map(|source| source.server.settled()));
+    let settled = join_all(starting.map(|source| source.server.settled().boxed()));
     _ = timeout(view.options.wait_left(view.options.started), settled).await;
     caller.view()
 }
@@ -42,12 +43,8 @@ pub(crate) async fn settled_view(caller: &Caller) -> Arc<View> {
 /// The same, with the tools that calls have turned on.
 pub(crate) async fn view_with_tools(caller: &Caller) -> Arc<View> {
     let view = settled_view(caller).await;
-    join_all(
-        view.sources
-            .iter()
-            .map(|it| it.listed.refresh_tools(REFRESH_WAIT)),
-    )
-    .await;
+    let sources = view.sources.iter();
+    join_all(sources.map(|it| it.listed.refresh_tools(REFRESH_WAIT).boxed())).await;
     caller.view()
 }
 
@@ -60,7 +57,7 @@ pub(crate) async fn view_with_resources(caller: &Caller) -> Arc<View> {
         source.listed.refresh_resources(REFRESH_WAIT).await;
         _ = timeout(wait, source.listed.resources_settled()).await;
     });
-    join_all(refreshed).await;
+    join_all(refreshed.map(FutureExt::boxed)).await;
     caller.view()
 }
 
@@ -70,7 +67,7 @@ pub(crate) async fn view_with_resources(caller: &Caller) -> Arc<View> {
 pub(crate) async fn view_with(
     caller: &Caller,
     name: Option<&str>,
-    has_it: impl Fn(&View) -> bool,
+    has_it: &(dyn Fn(&View) -> bool + Sync),
 ) -> Arc<View> {
     let first = caller.view();
     let named = name.and_then(|name| first.source_by_name(name));

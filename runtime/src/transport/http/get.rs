@@ -23,7 +23,8 @@ pub(crate) async fn get(requester: Requester) -> Result<Vec<u8>, Error> {
 
 /// Runs `work` where connections live, for as long as the caller waits for it.
 ///
-/// `if_no_url` is the error for a server of another kind.
+/// `if_no_url` is the error for a server of another kind. Box it in a function that is not async:
+/// the crate that awaits it would otherwise compile the HTTP client and OAuth again.
 pub(crate) async fn outside_session<T: Send + 'static, F>(
     server: &Server,
     if_no_url: &'static str,

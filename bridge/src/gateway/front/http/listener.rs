@@ -75,13 +75,18 @@ impl HttpListener {
     pub async fn serve(self, shutdown: impl Future<Output = ()>) {
         let core = Arc::clone(&self.service.core);
         core.report_mistakes();
-        let serving = serve_until_drained(self.socket, self.service);
-        let mut serving = AbortOnDropHandle::new(background::spawn(serving));
+        let mut serving = self.spawn();
         tokio::select! {
             _ = &mut serving => return,
             () = shutdown => core.drain(),
         }
         _ = serving.await;
+    }
+
+    /// Neither generic nor async, so that the HTTP server is compiled here and not in each caller.
+    fn spawn(self) -> AbortOnDropHandle<()> {
+        let serving = serve_until_drained(self.socket, self.service);
+        AbortOnDropHandle::new(background::spawn(serving))
     }
 }
 
