@@ -84,6 +84,8 @@ fn print_row(features: &str, library: &str, cost: &Cost, remarks: &str) {
 fn build(dependencies: &str) -> Result<Cost> {
     let executor = r#"tokio = { version = "1", features = ["macros", "rt-multi-thread"] }"#;
     let program = Program::new(&format!("{dependencies}\n{executor}"))?;
+    // The workspace's lock file holds it back for the command's sake. A user gets the newest.
+    program.cargo(&["update", "idna_adapter"])?;
     // This also downloads, which is then not timed.
     let tree = program.cargo(&["tree", "--edges=no-dev", "--prefix=none"])?;
     let crates: HashSet<_> = tree

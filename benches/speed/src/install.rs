@@ -42,17 +42,13 @@ fn install(revision: &str) -> Result<f64> {
 
     let (start, cpu_before) = (Instant::now(), usage::cpu_of_ended_children()?);
     let mut cargo = Command::new("cargo");
+    cargo.args(["install", "--quiet", "--locked", "--force", "--path=cli"]);
+    if fs::read_to_string(source.join("README.md"))?.contains("--profile quick") {
+        cargo.arg("--profile=quick");
+    }
     cargo
-        .args([
-            "install",
-            "--quiet",
-            "--locked",
-            "--force",
-            "--path=cli",
-            "--root",
-        ])
-        .arg(&root);
-    cargo
+        .arg("--root")
+        .arg(&root)
         .arg("--target-dir")
         .arg(target.path())
         .current_dir(&source)

@@ -195,8 +195,10 @@ impl Gateway {
     }
 
     /// Offers the management tools, in the group `manage`. Over HTTP this needs a token.
+    #[inline] // So that only a program that offers them compiles them.
     pub fn manage(mut self, management: Management) -> Self {
-        self.options.management = Some(management);
+        let start = move |registry| crate::manage::start(management.clone(), registry);
+        self.options.management = Some(Arc::new(start));
         self
     }
 

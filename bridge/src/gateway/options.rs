@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use mcp_bindgen::{Manifest, Value, json};
+use mcp_bindgen::{Error, Manifest, Value, json};
 
 use super::client::Client;
 use crate::names::Naming;
-use crate::{Management, Registry};
+use crate::{Registry, Tool};
+
+/// Mounts the saved servers, and gives the management tools.
+type StartManagement = Arc<dyn Fn(Registry) -> Result<Vec<Tool>, Error> + Send + Sync>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Options {
@@ -31,7 +34,7 @@ pub(crate) struct Options {
     /// The reviewed manifests of a locked gateway, by their server's address.
     pub(super) manifests: Option<Arc<HashMap<String, Manifest>>>,
     pub(super) requires_intent: bool,
-    pub(super) management: Option<Management>,
+    pub(super) management: Option<StartManagement>,
     pub(super) token: Option<String>,
     /// An empty list still means that every request needs a token.
     pub(super) clients: Option<Vec<Client>>,

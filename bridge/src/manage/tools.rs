@@ -23,6 +23,7 @@ struct Named {
 }
 
 /// Mounts the saved servers, and gives the tools.
+#[inline]
 pub(crate) fn start(rules: Management, registry: Registry) -> Result<Vec<Tool>, Error> {
     let manager = &Manager::start(rules, registry)?;
     let text = |description: &str| json!({ "type": "string", "description": description });

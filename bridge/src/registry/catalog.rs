@@ -18,7 +18,7 @@ pub(crate) struct Catalog {
 impl Catalog {
     /// Of two tools with one address, the first is kept.
     pub(crate) fn new(mut tools: Vec<Tool>, indexer: Indexer) -> Self {
-        tools.sort_by(|a, b| a.address().cmp(b.address()));
+        tools.sort_unstable_by(|a, b| a.address().cmp(b.address()));
         tools.dedup_by(|a, b| a.address() == b.address());
         Self {
             tools,

@@ -21,10 +21,6 @@ use crate::server::{Target, refuse_sharing};
 use crate::{Error, ErrorKind};
 
 /// Opens a channel to `target`. What comes back on it goes to `exchange`.
-#[cfg_attr(
-    not(any(feature = "stdio", feature = "http")),
-    expect(unused_variables)
-)]
 pub(crate) async fn open(
     target: &Target,
     context: &Arc<TransportContext>,

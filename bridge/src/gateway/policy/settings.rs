@@ -13,7 +13,7 @@ use super::rules::Rules;
 use crate::gateway::client::{self, Client};
 use crate::gateway::options::Options;
 use crate::runtime::lock;
-use crate::{Tool, address, manage, misconfigured};
+use crate::{Tool, address, misconfigured};
 
 pub(crate) struct Settings {
     pub(crate) options: Arc<Options>,
@@ -41,9 +41,9 @@ impl Settings {
             .as_deref()
             .map(audit_file::open)
             .transpose()?;
-        let management = match (old, options.management.clone()) {
+        let management = match (old, &options.management) {
             (Some(old), _) => Arc::clone(&old.management),
-            (None, Some(rules)) => manage::start(rules, options.registry.clone())?.into(),
+            (None, Some(start)) => start(options.registry.clone())?.into(),
             (None, None) => Arc::default(),
         };
         lock(&recorder.file).replace(audit_file);

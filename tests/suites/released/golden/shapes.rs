@@ -55,26 +55,24 @@ impl Client {
 
     /// Calls `draw`.
     pub fn draw(&self) -> draw::Builder {
-        draw::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("draw")))
+        Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("draw")))
     }
 
     /// Calls `get-a`.
     pub fn get_minus_a(&self) -> get_minus_a::Builder {
-        get_minus_a::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("get-a")))
+        Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("get-a")))
     }
 
     /// Calls `get_a`.
     pub fn get_underscore_a(&self) -> get_underscore_a::Builder {
-        get_underscore_a::Builder(
-            __rt::Draft::new(&self.0, __rt::ToolSpec::new("get_a")),
-        )
+        Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("get_a")))
     }
 
     /// Calls `walk`.
     ///
     /// Requires `tree`.
     pub fn walk(&self) -> walk::Builder<(__rt::Unset,)> {
-        walk::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("walk")))
+        Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("walk")))
     }
 }
 
@@ -140,24 +138,15 @@ pub fn draw() -> draw::Builder {
 pub mod draw {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
-
-    impl Builder<()> {
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.0.call()
-        }
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = ()> = super::Builder<__Callee, Output, _S>;
 
     impl<_S> Builder<_S> {
         /// The value of `anything`.
         ///
         /// This is raw JSON, as its schema allows any value.
         pub fn anything(self, value: impl __rt::Arg<__rt::Value>) -> Self {
-            Builder(self.0.set("anything", value))
+            super::Builder(self.0.set("anything", value))
         }
 
         /// Sets `anything` if given `Some`.
@@ -169,7 +158,7 @@ pub mod draw {
         ///
         /// Fewest items: `2`.
         pub fn at(self, value: impl __rt::Arg<(__rt::Number, __rt::Number)>) -> Self {
-            Builder(self.0.set("at", value))
+            super::Builder(self.0.set("at", value))
         }
 
         /// Sets `at` if given `Some`.
@@ -182,7 +171,7 @@ pub mod draw {
 
         /// The value of `id`.
         pub fn id(self, value: impl __rt::Arg<Id>) -> Self {
-            Builder(self.0.set("id", value))
+            super::Builder(self.0.set("id", value))
         }
 
         /// Sets `id` if given `Some`.
@@ -191,11 +180,11 @@ pub mod draw {
         }
 
         /// The value of `labels`.
-        pub fn labels(
+        pub fn labels<_H>(
             self,
-            value: impl __rt::Arg<::std::collections::BTreeMap<String, String>>,
+            value: impl __rt::ListArg<::std::collections::BTreeMap<String, String>, _H>,
         ) -> Self {
-            Builder(self.0.set("labels", value))
+            super::Builder(self.0.set_list("labels", value))
         }
 
         /// Sets `labels` if given `Some`.
@@ -208,7 +197,7 @@ pub mod draw {
 
         /// The value of `model`.
         pub fn model(self, value: impl __rt::Arg<Model>) -> Self {
-            Builder(self.0.set("model", value))
+            super::Builder(self.0.set("model", value))
         }
 
         /// Sets `model` if given `Some`.
@@ -217,8 +206,8 @@ pub mod draw {
         }
 
         /// The value of `raw`.
-        pub fn raw(self, value: impl __rt::Arg<__rt::Object>) -> Self {
-            Builder(self.0.set("raw", value))
+        pub fn raw<_H>(self, value: impl __rt::ListArg<__rt::Object, _H>) -> Self {
+            super::Builder(self.0.set_list("raw", value))
         }
 
         /// Sets `raw` if given `Some`.
@@ -228,7 +217,7 @@ pub mod draw {
 
         /// The value of `shape`.
         pub fn shape(self, value: impl __rt::Arg<Shape>) -> Self {
-            Builder(self.0.set("shape", value))
+            super::Builder(self.0.set("shape", value))
         }
 
         /// Sets `shape` if given `Some`.
@@ -238,7 +227,7 @@ pub mod draw {
 
         /// The value of `style`.
         pub fn style(self, value: impl __rt::Arg<Style>) -> Self {
-            Builder(self.0.set("style", value))
+            super::Builder(self.0.set("style", value))
         }
 
         /// Sets `style` if given `Some`.
@@ -247,40 +236,29 @@ pub mod draw {
         }
 
         /// The value of `to`.
-        pub fn to(self, value: impl __rt::Arg<To>) -> Self {
-            Builder(self.0.set("to", value))
+        pub fn to<_H>(self, value: impl __rt::ListArg<To, _H>) -> Self {
+            super::Builder(self.0.set_list("to", value))
         }
 
         /// Sets `to` if given `Some`.
         pub fn maybe_to(self, value: impl __rt::Arg<Option<To>>) -> Self {
             Self(self.0.maybe_set("to", value))
         }
+    }
 
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
 
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = ();
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call()
         }
     }
 
-    impl __rt::Future for Builder<()> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    impl __rt::Ready<()> for __Callee {}
 
     pub use super::types::{
         Id, Model, Shape, ShapeCircle, ShapeCircleKind,
@@ -299,54 +277,34 @@ pub fn get_minus_a() -> get_minus_a::Builder {
 pub mod get_minus_a {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
-
-    impl Builder<()> {
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.0.call_untyped()
-        }
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = ()> = super::Builder<__Callee, Output, _S>;
 
     impl<_S> Builder<_S> {
         /// The value of `vote`.
         pub fn vote(self, value: impl __rt::Arg<Vote>) -> Self {
-            Builder(self.0.set("vote", value))
+            super::Builder(self.0.set("vote", value))
         }
 
         /// Sets `vote` if given `Some`.
         pub fn maybe_vote(self, value: impl __rt::Arg<Option<Vote>>) -> Self {
             Self(self.0.maybe_set("vote", value))
         }
+    }
 
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
 
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = ();
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call_untyped()
         }
     }
 
-    impl __rt::Future for Builder<()> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    impl __rt::Ready<()> for __Callee {}
 
     /// The reply as it comes, since the tool has no output schema.
     pub type Output = __rt::Reply;
@@ -363,54 +321,34 @@ pub fn get_underscore_a() -> get_underscore_a::Builder {
 pub mod get_underscore_a {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
-
-    impl Builder<()> {
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.0.call_untyped()
-        }
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = ()> = super::Builder<__Callee, Output, _S>;
 
     impl<_S> Builder<_S> {
         /// The value of `call`.
         pub fn call_(self, value: impl __rt::Arg<String>) -> Self {
-            Builder(self.0.set("call", value))
+            super::Builder(self.0.set("call", value))
         }
 
         /// Sets `call` if given `Some`.
         pub fn maybe_call(self, value: impl __rt::Arg<Option<String>>) -> Self {
             Self(self.0.maybe_set("call", value))
         }
+    }
 
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
 
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = ();
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call_untyped()
         }
     }
 
-    impl __rt::Future for Builder<()> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    impl __rt::Ready<()> for __Callee {}
 
     /// The reply as it comes, since the tool has no output schema.
     pub type Output = __rt::Reply;
@@ -427,62 +365,39 @@ pub fn walk() -> walk::Builder<(__rt::Unset,)> {
 pub mod walk {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = (__rt::Set,)>(pub(super) __rt::Draft<_S>);
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = (__rt::Set,)> = super::Builder<__Callee, Output, _S>;
 
     impl<_S0> Builder<(_S0,)> {
         /// The value of `tree`.
         ///
         /// Required.
         pub fn tree(self, value: impl __rt::Arg<Node>) -> Builder<(__rt::Set,)> {
-            Builder(self.0.set("tree", value))
-        }
-
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output>
-        where
-            _S0: super::__required::HasTree,
-        {
-            self.0.call()
+            super::Builder(self.0.set("tree", value))
         }
     }
 
-    impl<_S> Builder<_S> {
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
 
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = (__rt::Set,);
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call()
         }
     }
 
-    impl<_S0: super::__required::HasTree> __rt::Future for Builder<(_S0,)> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    impl<_S0: super::__required::HasTree> __rt::Ready<(_S0,)> for __Callee {}
 
     pub use super::types::{
-        NodeInput as Node, NodeInput as Next, NodeInput as Tree, NodeInput as Children,
-        NodeInput as NodeNext, NodeInput as TreeNext, NodeInput as ChildrenItem,
-        NodeInput as NodeChildrenItem, NodeInput as TreeChildrenItem,
-        WalkOutput as Output, NodeOutput as OutputNode, NodeOutput as OutputTree,
-        NodeOutput as OutputNodeNext, NodeOutput as OutputTreeNext,
-        NodeOutput as OutputNodeChildrenItem, NodeOutput as OutputTreeChildrenItem,
+        NodeInput as Node, NodeInput as Next, NodeInput as Tree, NodeInput as NodeNext,
+        NodeInput as TreeNext, NodeInput as ChildrenItem, NodeInput as NodeChildrenItem,
+        NodeInput as TreeChildrenItem, NodeInput as Children, WalkOutput as Output,
+        NodeOutput as OutputNode, NodeOutput as OutputTree, NodeOutput as OutputNodeNext,
+        NodeOutput as OutputTreeNext, NodeOutput as OutputNodeChildrenItem,
+        NodeOutput as OutputTreeChildrenItem,
     };
 }
 
@@ -500,8 +415,49 @@ pub mod types {
         String(String),
     }
     __rt::union_enum!(Id[] [Integer : Number[] [], String : String[] []]);
-    __rt::from_arm!(Id::Integer : __rt::Integer, i64);
-    __rt::from_arm!(Id::String : String, & str);
+    __rt::scalar_arm!(Id::Integer : __rt::Integer);
+    __rt::scalar_arm!(Id::String : String);
+
+    impl Id {
+        /// The value, if it is an integer that fits.
+        pub fn as_i64(&self) -> Option<i64> {
+            match self {
+                Self::Integer(it) => __rt::Number::from(*it).as_i64(),
+                _ => None,
+            }
+        }
+
+        /// The nearest float, if it is a number.
+        pub fn as_f64(&self) -> Option<f64> {
+            match self {
+                Self::Integer(it) => Some(__rt::Number::from(*it).as_f64()),
+                _ => None,
+            }
+        }
+
+        /// The value, if it is a string.
+        pub fn as_str(&self) -> Option<&str> {
+            match self {
+                Self::String(it) => Some(it),
+                _ => None,
+            }
+        }
+    }
+
+    impl<_A: __rt::Scalar + __rt::Arg<Id>> ::std::convert::From<_A> for Id {
+        fn from(value: _A) -> Self {
+            value.into_arg()
+        }
+    }
+
+    impl ::std::fmt::Display for Id {
+        fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+            match self {
+                Self::Integer(it) => ::std::fmt::Display::fmt(it, f),
+                Self::String(it) => ::std::fmt::Display::fmt(it, f),
+            }
+        }
+    }
     __rt::argument!(Id);
 
     /// Part of the arguments of one or more tools.
@@ -531,6 +487,8 @@ pub mod types {
         Shape[] [Circle : Object["kind", "radius"] ["kind", "circle"], Square :
         Object["kind", "side"] ["kind", "square"]] UnknownValue
     );
+
+    impl __rt::TakesFrom for Shape {}
     __rt::from_arm!(Shape::Circle : ShapeCircle);
     __rt::argument!(Shape : ShapeCircle);
     __rt::from_arm!(Shape::Square : ShapeSquare);
@@ -810,6 +768,8 @@ pub mod types {
         List(Vec<String>),
     }
     __rt::union_enum!(To[] [String : String[] [], List : Array[] []]);
+
+    impl __rt::TakesFrom for To {}
     __rt::from_arm!(To::String : String, & str);
     __rt::from_arm!(To::List : Vec < String >);
     __rt::argument!(To : list Vec < String >);
@@ -852,11 +812,11 @@ pub mod types {
 
     impl DrawOutputBuilder {
         /// Sets `scores`.
-        pub fn scores(
+        pub fn scores<_H>(
             self,
-            value: impl __rt::Arg<::std::collections::BTreeMap<String, f64>>,
+            value: impl __rt::ListArg<::std::collections::BTreeMap<String, f64>, _H>,
         ) -> Self {
-            DrawOutputBuilder(self.0.set("scores", value))
+            DrawOutputBuilder(self.0.set_list("scores", value))
         }
 
         /// Sets `scores` if given `Some`.
@@ -917,6 +877,8 @@ pub mod types {
         OutputShape[] [Circle : Object["kind", "radius"] ["kind", "circle"], Square :
         Object["kind", "side"] ["kind", "square"]] UnknownValue
     );
+
+    impl __rt::TakesFrom for OutputShape {}
     __rt::from_arm!(OutputShape::Circle : OutputShapeCircle);
     __rt::argument!(OutputShape : OutputShapeCircle);
     __rt::from_arm!(OutputShape::Square : OutputShapeSquare);
@@ -1071,7 +1033,10 @@ pub mod types {
 
         /// The value of `children`.
         #[must_use]
-        pub fn children(mut self, value: impl __rt::Arg<Vec<NodeInput>>) -> Self {
+        pub fn children<_H>(
+            mut self,
+            value: impl __rt::ListArg<Vec<NodeInput>, _H>,
+        ) -> Self {
             self.children = Some(self.key_order.convert("children", value));
             self
         }
@@ -1113,8 +1078,11 @@ pub mod types {
 
     impl<_S0: __rt::Flags> NodeInputBuilder<_S0> {
         /// The value of `children`.
-        pub fn children(self, value: impl __rt::Arg<Vec<NodeInput>>) -> Self {
-            NodeInputBuilder(self.0.set("children", value))
+        pub fn children<_H>(
+            self,
+            value: impl __rt::ListArg<Vec<NodeInput>, _H>,
+        ) -> Self {
+            NodeInputBuilder(self.0.set_list("children", value))
         }
 
         /// Sets `children` if given `Some`.
@@ -1237,8 +1205,11 @@ pub mod types {
 
     impl<_S0: __rt::Flags> NodeOutputBuilder<_S0> {
         /// Sets `children`.
-        pub fn children(self, value: impl __rt::Arg<Vec<NodeOutput>>) -> Self {
-            NodeOutputBuilder(self.0.set("children", value))
+        pub fn children<_H>(
+            self,
+            value: impl __rt::ListArg<Vec<NodeOutput>, _H>,
+        ) -> Self {
+            NodeOutputBuilder(self.0.set_list("children", value))
         }
 
         /// Sets `children` if given `Some`.
@@ -1289,6 +1260,28 @@ pub mod types {
     __rt::argument!(NodeOutput);
 
     #[diagnostic::do_not_recommend]
+    impl __rt::Arg<OutputShapeCircle> for ShapeCircle {
+        fn into_arg(self) -> OutputShapeCircle {
+            OutputShapeCircle {
+                kind: __rt::Arg::<ShapeCircleKind>::into_arg(self.kind),
+                radius: __rt::Arg::<f64>::into_arg(self.radius),
+            }
+        }
+    }
+    __rt::conversion!(ShapeCircle => OutputShapeCircle);
+
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<OutputShapeSquare> for ShapeSquare {
+        fn into_arg(self) -> OutputShapeSquare {
+            OutputShapeSquare {
+                kind: __rt::Arg::<ShapeSquareKind>::into_arg(self.kind),
+                side: __rt::Arg::<f64>::into_arg(self.side),
+            }
+        }
+    }
+    __rt::conversion!(ShapeSquare => OutputShapeSquare);
+
+    #[diagnostic::do_not_recommend]
     impl __rt::Arg<Shape> for OutputShape {
         fn into_arg(self) -> Shape {
             match self {
@@ -1298,6 +1291,7 @@ pub mod types {
             }
         }
     }
+    __rt::conversion!(OutputShape => Shape);
 
     #[diagnostic::do_not_recommend]
     impl __rt::Arg<ShapeCircle> for OutputShapeCircle {
@@ -1309,6 +1303,7 @@ pub mod types {
             }
         }
     }
+    __rt::conversion!(OutputShapeCircle => ShapeCircle);
 
     #[diagnostic::do_not_recommend]
     impl __rt::Arg<ShapeSquare> for OutputShapeSquare {
@@ -1320,6 +1315,23 @@ pub mod types {
             }
         }
     }
+    __rt::conversion!(OutputShapeSquare => ShapeSquare);
+
+    #[diagnostic::do_not_recommend]
+    impl __rt::Arg<NodeOutput> for NodeInput {
+        fn into_arg(self) -> NodeOutput {
+            NodeOutput {
+                children: self
+                    .children
+                    .map(|it| __rt::Arg::<Vec<NodeOutput>>::into_arg(it)),
+                name: __rt::Arg::<String>::into_arg(self.name),
+                next: self
+                    .next
+                    .map(|it| Box::new(__rt::Arg::<NodeOutput>::into_arg(*it))),
+            }
+        }
+    }
+    __rt::conversion!(NodeInput => NodeOutput);
 
     #[diagnostic::do_not_recommend]
     impl __rt::Arg<NodeInput> for NodeOutput {
@@ -1336,6 +1348,7 @@ pub mod types {
             }
         }
     }
+    __rt::conversion!(NodeOutput => NodeInput);
 
     #[diagnostic::do_not_recommend]
     impl __rt::Arg<Shape> for OutputShapeCircle {
@@ -1351,7 +1364,13 @@ pub mod types {
         }
     }
 }
-__rt::builders!(draw, get_minus_a, get_underscore_a, walk);
+
+/// The arguments of one call, which is sent when this is awaited.
+///
+/// Each tool's module has an alias of it, `Builder`, which lists that tool's setters.
+#[must_use = "nothing is sent until this is awaited"]
+pub struct Builder<T, O, S>(__rt::Draft<(T, O, S)>);
+__rt::builder!(Builder, __rt);
 
 mod __required {
     use super::__rt;

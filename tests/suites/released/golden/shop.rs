@@ -59,7 +59,7 @@ impl Client {
     ///
     /// The server says: read-only.
     pub fn count(&self) -> count::Builder {
-        count::Builder(
+        Builder(
             __rt::Draft::new(
                 &self.0,
                 __rt::ToolSpec::new("count")
@@ -73,21 +73,19 @@ impl Client {
     ///
     /// Requires `customer`, `ship_to`.
     pub fn create_order(&self) -> create_order::Builder<(__rt::Unset, __rt::Unset)> {
-        create_order::Builder(
-            __rt::Draft::new(&self.0, __rt::ToolSpec::new("create_order")),
-        )
+        Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("create_order")))
     }
 
     /// Calls `export`.
     pub fn export(&self) -> export::Builder {
-        export::Builder(
+        Builder(
             __rt::Draft::new(&self.0, __rt::ToolSpec::new("export").header_arguments()),
         )
     }
 
     /// Calls `stats`.
     pub fn stats(&self) -> stats::Builder {
-        stats::Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("stats")))
+        Builder(__rt::Draft::new(&self.0, __rt::ToolSpec::new("stats")))
     }
 }
 
@@ -155,44 +153,22 @@ pub fn count() -> count::Builder {
 pub mod count {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = ()> = super::Builder<__Callee, Output, _S>;
 
-    impl Builder<()> {
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.0.call()
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
+
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = ();
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call()
         }
     }
 
-    impl<_S> Builder<_S> {
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
-
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
-        }
-    }
-
-    impl __rt::Future for Builder<()> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    impl __rt::Ready<()> for __Callee {}
 
     /// The tool's result.
     pub type Output = i64;
@@ -209,10 +185,8 @@ pub fn create_order() -> create_order::Builder<(__rt::Unset, __rt::Unset)> {
 pub mod create_order {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = (__rt::Set, __rt::Set)>(pub(super) __rt::Draft<_S>);
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = (__rt::Set, __rt::Set)> = super::Builder<__Callee, Output, _S>;
 
     impl<_S0, _S1> Builder<(_S0, _S1)> {
         /// Who pays.
@@ -222,7 +196,7 @@ pub mod create_order {
             self,
             value: impl __rt::Arg<String>,
         ) -> Builder<(__rt::Set, _S1)> {
-            Builder(self.0.set("customer", value))
+            super::Builder(self.0.set("customer", value))
         }
 
         /// The value of `shipTo`.
@@ -232,16 +206,7 @@ pub mod create_order {
             self,
             value: impl __rt::Arg<ShipTo>,
         ) -> Builder<(_S0, __rt::Set)> {
-            Builder(self.0.set("shipTo", value))
-        }
-
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output>
-        where
-            _S0: super::__required::HasCustomer,
-            _S1: super::__required::HasShipTo,
-        {
-            self.0.call()
+            super::Builder(self.0.set("shipTo", value))
         }
     }
 
@@ -250,7 +215,7 @@ pub mod create_order {
         ///
         /// Minimum: `0`.
         pub fn budget(self, value: impl __rt::Arg<__rt::Number>) -> Self {
-            Builder(self.0.set("budget", value))
+            super::Builder(self.0.set("budget", value))
         }
 
         /// Sets `budget` if given `Some`.
@@ -260,7 +225,7 @@ pub mod create_order {
 
         /// The value of `note`.
         pub fn note(self, value: impl __rt::Arg<String>) -> Self {
-            Builder(self.0.set("note", value))
+            super::Builder(self.0.set("note", value))
         }
 
         /// Sets `note` if given `Some`.
@@ -270,12 +235,12 @@ pub mod create_order {
 
         /// Sends `note` as null.
         pub fn null_note(self) -> Self {
-            Builder(self.0.null("note"))
+            super::Builder(self.0.null("note"))
         }
 
         /// The value of `speed`.
         pub fn speed(self, value: impl __rt::Arg<Speed>) -> Self {
-            Builder(self.0.set("speed", value))
+            super::Builder(self.0.set("speed", value))
         }
 
         /// Sets `speed` if given `Some`.
@@ -284,43 +249,32 @@ pub mod create_order {
         }
 
         /// The value of `tags`.
-        pub fn tags(self, value: impl __rt::Arg<Vec<String>>) -> Self {
-            Builder(self.0.set("tags", value))
+        pub fn tags<_H>(self, value: impl __rt::ListArg<Vec<String>, _H>) -> Self {
+            super::Builder(self.0.set_list("tags", value))
         }
 
         /// Sets `tags` if given `Some`.
         pub fn maybe_tags(self, value: impl __rt::Arg<Option<Vec<String>>>) -> Self {
             Self(self.0.maybe_set("tags", value))
         }
+    }
 
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
 
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = (__rt::Set, __rt::Set);
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call()
         }
     }
 
     impl<
         _S0: super::__required::HasCustomer,
         _S1: super::__required::HasShipTo,
-    > __rt::Future for Builder<(_S0, _S1)> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    > __rt::Ready<(_S0, _S1)> for __Callee {}
 
     pub use super::types::{
         ShipTo, Speed, CreateOrderOutput as Output, LinesItem,
@@ -338,22 +292,13 @@ pub fn export() -> export::Builder {
 pub mod export {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
-
-    impl Builder<()> {
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.0.call_untyped()
-        }
-    }
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = ()> = super::Builder<__Callee, Output, _S>;
 
     impl<_S> Builder<_S> {
         /// The value of `pretty`.
         pub fn pretty(self, value: impl __rt::Arg<bool>) -> Self {
-            Builder(self.0.set("pretty", value))
+            super::Builder(self.0.set("pretty", value))
         }
 
         /// Sets `pretty` if given `Some`.
@@ -363,39 +308,28 @@ pub mod export {
 
         /// The value of `type`.
         pub fn r#type(self, value: impl __rt::Arg<String>) -> Self {
-            Builder(self.0.set("type", value))
+            super::Builder(self.0.set("type", value))
         }
 
         /// Sets `type` if given `Some`.
         pub fn maybe_type(self, value: impl __rt::Arg<Option<String>>) -> Self {
             Self(self.0.maybe_set("type", value))
         }
+    }
 
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
 
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = ();
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call_untyped()
         }
     }
 
-    impl __rt::Future for Builder<()> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    impl __rt::Ready<()> for __Callee {}
 
     /// The reply as it comes, since the tool has no output schema.
     pub type Output = __rt::Reply;
@@ -410,44 +344,22 @@ pub fn stats() -> stats::Builder {
 pub mod stats {
     use super::__rt;
 
-    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all
-    /// the required ones.
-    #[must_use = "nothing is sent until this is awaited"]
-    pub struct Builder<_S = ()>(pub(super) __rt::Draft<_S>);
+    /// The arguments of one call, which is sent when this is awaited. Plain `Builder` has all the required ones.
+    pub type Builder<_S = ()> = super::Builder<__Callee, Output, _S>;
 
-    impl Builder<()> {
-        /// The call, which has options such as a timeout, and is sent when it is awaited.
-        pub fn call(self) -> __rt::Call<Output> {
-            self.0.call()
+    #[doc(hidden)]
+    #[allow(missing_debug_implementations)]
+    pub enum __Callee {}
+
+    impl __rt::Callee<Output> for __Callee {
+        type AllSet = ();
+
+        fn call(draft: __rt::Draft<()>) -> __rt::Call<Output> {
+            draft.call()
         }
     }
 
-    impl<_S> Builder<_S> {
-        /// Adds one raw argument.
-        pub fn with_extra(
-            self,
-            key: impl __rt::Arg<String>,
-            value: impl __rt::Serialize,
-        ) -> Self {
-            Self(self.0.with_extra(key, value))
-        }
-
-        /// Merges a JSON object of raw arguments, which counts as setting all required ones.
-        pub fn with_json(self, arguments: impl __rt::Serialize) -> Builder {
-            Builder(self.0.with_json(arguments))
-        }
-    }
-
-    impl __rt::Future for Builder<()> {
-        type Output = __rt::Outcome<Output>;
-
-        fn poll(
-            self: __rt::Pin<&mut Self>,
-            cx: &mut __rt::Context<'_>,
-        ) -> __rt::Poll<__rt::Outcome<Output>> {
-            self.get_mut().0.poll(cx, Self, Self::call)
-        }
-    }
+    impl __rt::Ready<()> for __Callee {}
 
     pub use super::types::StatsOutput as Output;
 }
@@ -615,11 +527,11 @@ pub mod types {
         /// Sets `lines`.
         ///
         /// Required.
-        pub fn lines(
+        pub fn lines<_H>(
             self,
-            value: impl __rt::Arg<Vec<LinesItem>>,
+            value: impl __rt::ListArg<Vec<LinesItem>, _H>,
         ) -> CreateOrderOutputBuilder<_S0::With1> {
-            CreateOrderOutputBuilder(self.0.set("lines", value))
+            CreateOrderOutputBuilder(self.0.set_list("lines", value))
         }
 
         /// Sets `note`.
@@ -783,7 +695,13 @@ pub mod types {
     __rt::output_struct!(StatsOutput 1[0 : required total = "total"] [0]);
     __rt::argument!(StatsOutput);
 }
-__rt::builders!(count, create_order, export, stats);
+
+/// The arguments of one call, which is sent when this is awaited.
+///
+/// Each tool's module has an alias of it, `Builder`, which lists that tool's setters.
+#[must_use = "nothing is sent until this is awaited"]
+pub struct Builder<T, O, S>(__rt::Draft<(T, O, S)>);
+__rt::builder!(Builder, __rt);
 
 mod __required {
     use super::__rt;
