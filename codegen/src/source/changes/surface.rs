@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::plan::RESERVED;
-use crate::schema::{Def, Field, Kind, Model, Shape, Side, Struct, TypeOptions, UNKNOWN_VARIANT};
+use crate::schema::{
+    Def, Field, Kind, Model, Shape, Side, Struct, TypeOptions, UNKNOWN_VARIANT, Union,
+};
 use crate::spelling::{self, Setters, TypeNames};
 
 #[derive(Default)]
@@ -98,8 +100,9 @@ impl Surface {
                     .arms
                     .iter()
                     .map(|arm| (arm.name.clone(), rust_type(&arm.shape, side, names)));
-                arms.chain(it.literals.iter().map(|value| unit(&value.name)))
-                    .collect()
+                let units = it.literals.iter().map(|value| value.name.as_str());
+                let units = units.chain(accessors(it, side).unwrap_or_default());
+                arms.chain(units.map(unit)).collect()
             }
         };
         for (member, text) in members {
@@ -115,6 +118,23 @@ impl Surface {
             self.add(alias.clone(), side, name.clone());
         }
     }
+}
+
+/// `None` unless all its arms are scalars.
+fn accessors(union: &Union, side: Side) -> Option<Vec<&'static str>> {
+    let has_text = !union.literals.is_empty() || union.keeps_unknown(side);
+    let mut methods = Vec::from_iter(has_text.then_some("as_str()"));
+    for arm in &union.arms {
+        match arm.shape {
+            Shape::String => methods.push("as_str()"),
+            Shape::Bool => methods.push("as_bool()"),
+            Shape::Integer | Shape::Unsigned | Shape::Number => {
+                methods.extend(["as_i64()", "as_f64()"]);
+            }
+            _ => return None,
+        }
+    }
+    Some(methods)
 }
 
 fn struct_members(it: &Struct, side: Side, names: &TypeNames) -> Vec<(String, String)> {

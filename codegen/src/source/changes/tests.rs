@@ -79,9 +79,12 @@ fn the_model_and_the_generated_code_agree_on_what_breaks() {
         let versions: Vec<_> = versions.collect();
         for (from, before, old) in &versions {
             for (to, after, new) in &versions {
-                let broken = before
-                    .iter()
-                    .find(|&(name, was)| after.get(name) != Some(was));
+                let broken = before.iter().find(|&(name, was)| match after.get(name) {
+                    Some(now) if name.ends_with("::build()") => {
+                        (now.split(' ')).any(|it| it.starts_with("Has") && !was.contains(it))
+                    }
+                    now => now != Some(was),
+                });
                 let found = rust_changes(old, new, "t").unwrap().concat();
                 assert_eq!(
                     found.is_empty(),
@@ -194,10 +197,17 @@ fn record(item: &Item, surface: &mut Emitted) {
                     FnArg::Receiver(_) => None,
                 });
                 let name = format!("{owner}::{}()", function.sig.ident);
-                if is_struct_builder(&owner) || function.sig.ident == "build" {
+                if function.sig.ident == "build" {
+                    // A struct with no required field is its own builder.
+                    let name = name.replace("Builder::", "::");
+                    surface.insert(name, text(&function.sig.generics.where_clause));
+                    continue;
+                } else if is_struct_builder(&owner) {
                     continue;
                 }
-                surface.insert(name, list(parameters.collect()));
+                // `ListArg` takes all that `Arg` does.
+                let parameters = list(parameters.collect()).replace("ListArg", "Arg");
+                surface.insert(name, parameters.replace(" , _H >", " >"));
             }
         }
         _ => {}
