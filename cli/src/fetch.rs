@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use futures::{StreamExt, stream};
+use futures_util::{StreamExt, stream};
 use mcp_bindgen::{Connection, Manifest, Server};
 
 use crate::error::{Error, Result};

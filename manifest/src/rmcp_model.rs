@@ -16,9 +16,16 @@ use crate::{Prompt, Resource, ResourceTemplate, Tool};
 const UNKNOWN_KEYS: &str = "mcp-bindgen/unknownKeys";
 
 /// A value that rmcp's type cannot hold as it is.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("rmcp's type cannot hold this value: {0}")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ConversionError(String);
+
+impl fmt::Display for ConversionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "rmcp's type cannot hold this value: {}", self.0)
+    }
+}
+
+impl std::error::Error for ConversionError {}
 
 impl ConversionError {
     #[doc(hidden)]

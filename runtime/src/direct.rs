@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[cfg(feature = "http")]
-use futures::FutureExt;
+use futures_util::FutureExt;
 
 use crate::Error;
 use crate::server::{Server, Setting, Target, Text};

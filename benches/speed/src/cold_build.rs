@@ -1,7 +1,7 @@
 //! What a program's first `cargo build` costs with mcp-bindgen, and with plain rmcp.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::fs;
 use std::time::Instant;
 
 use crate::program::{Program, ROOT};
@@ -40,10 +40,8 @@ struct Cost {
 pub(crate) fn run(only: Option<&str>, against: Option<&str>) -> Result<()> {
     println!("features  library      crates  CPU s  wall s  against rmcp");
     let is_wanted = |pair: &Pair| only.is_none_or(|name| name == pair.name);
-    let mut workspaces = vec![("mcp-bindgen", PathBuf::from(ROOT))];
-    if let Some(revision) = against {
-        workspaces.push((revision, baseline::source(revision)?));
-    }
+    // From git, as a user has it. Cargo lints a path dependency, and builds it incrementally.
+    let url = format!("file://{}", fs::canonicalize(ROOT)?.display());
     for Pair {
         name,
         ours,
@@ -58,9 +56,10 @@ pub(crate) fn run(only: Option<&str>, against: Option<&str>) -> Result<()> {
              serde_json = \"1\""
         ))?;
         print_row(name, "rmcp", &plain, "");
-        for (label, workspace) in &workspaces {
-            let runtime = workspace.join("runtime");
-            let typed = build(&format!("mcp-bindgen = {{ path = {runtime:?}, {ours} }}"))?;
+        for label in ["HEAD"].into_iter().chain(against) {
+            let commit = baseline::run(ROOT, "git", &["rev-parse", label])?;
+            let source = format!("git = {url:?}, rev = {commit:?}");
+            let typed = build(&format!("mcp-bindgen = {{ {source}, {ours} }}"))?;
             let (cpu, wall) = (
                 typed.cpu_seconds / plain.cpu_seconds,
                 typed.seconds / plain.seconds,

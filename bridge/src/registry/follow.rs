@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use futures::{FutureExt, Stream, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt};
 use mcp_bindgen::{Backoff, Connection, Error, background};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;

@@ -13,9 +13,9 @@ mod tree;
 use std::fmt;
 use std::sync::Arc;
 
-use futures::FutureExt;
-use futures::future::join_all;
-use futures::{Stream, StreamExt, stream};
+use futures_util::FutureExt;
+use futures_util::future::join_all;
+use futures_util::{Stream, StreamExt, stream};
 use mcp_bindgen::Error;
 use tokio::sync::watch;
 

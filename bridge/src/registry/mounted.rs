@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
 
-use futures::{FutureExt, StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use mcp_bindgen::protocol::code;
 use mcp_bindgen::{Connection, Era, Error, Manifest, Resource, Server, State, Value};
 use mcp_bindgen_manifest::ResourceTemplate;

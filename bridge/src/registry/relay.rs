@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use futures::future::BoxFuture;
+use futures_util::future::BoxFuture;
 use mcp_bindgen::protocol::{RpcError, code};
 use mcp_bindgen::{
     Answer, Call, Capability, Connection, Elicitation, Error, LogLevel, LogMessage, SamplingReply,

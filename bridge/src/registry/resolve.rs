@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 use mcp_bindgen::protocol::code;
 use mcp_bindgen::{Error, ErrorKind, Reply};
 use serde::Serialize;

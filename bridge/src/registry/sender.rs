@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::OptionFuture;
+use futures_util::future::OptionFuture;
 use mcp_bindgen::{Call, Connection, Error, Reply};
 use tokio::sync::Semaphore;
 

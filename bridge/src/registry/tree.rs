@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use futures::future::BoxFuture;
+use futures_util::future::BoxFuture;
 use mcp_bindgen::Error;
 use tokio::sync::watch;
 

@@ -8,8 +8,8 @@ mod words;
 
 use std::sync::Arc;
 
-use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use mcp_bindgen::Error;
 
 #[cfg(feature = "embeddings")]

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use mcp_bindgen::{Error, ErrorKind, Map, Reply, Value, json};
 #[cfg(feature = "schemars")]
 use schemars::{JsonSchema, generate::SchemaSettings, transform::RestrictFormats};

@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use futures::future::BoxFuture;
+use futures_util::future::BoxFuture;
 use mcp_bindgen::{Error, Map, Reply, Value, json};
 use serde::Serialize;
 

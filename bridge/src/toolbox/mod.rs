@@ -12,8 +12,8 @@ mod schema;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use mcp_bindgen::{Error, Value};
 
 pub use provider::Provider;

@@ -10,7 +10,7 @@ use crate::terminal::Terminal;
 /// A registry that searches with the model in `folder`, and makes its tools' vectors as they come.
 #[cfg(feature = "embeddings")]
 pub(super) fn registry(folder: &Path, terminal: Terminal) -> Result<Registry> {
-    use futures::StreamExt;
+    use futures_util::StreamExt;
     use mcp_bindgen_bridge::Embeddings;
 
     let embeddings = Embeddings::load(folder)?;

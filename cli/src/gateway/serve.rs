@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
-use futures::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt};
 use mcp_bindgen_bridge::{Gateway, Registry, Reloader};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;

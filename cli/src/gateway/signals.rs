@@ -2,7 +2,7 @@
 
 use std::io;
 
-use futures::{Stream, stream};
+use futures_util::{Stream, stream};
 
 /// Ends at SIGTERM or Ctrl-C.
 pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {

@@ -21,12 +21,19 @@ pub struct Reader {
 }
 
 /// Why a recording could not be read. It names the file and the line.
-#[derive(Debug, thiserror::Error)]
-#[error("{place}: {cause}")]
+#[derive(Debug)]
 pub struct RecordingError {
     place: String,
     cause: String,
 }
+
+impl std::fmt::Display for RecordingError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.place, self.cause)
+    }
+}
+
+impl std::error::Error for RecordingError {}
 
 impl Reader {
     /// Opens the recording at `path`.

@@ -9,7 +9,7 @@ mod salvage;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use futures::future::BoxFuture;
+use futures_util::future::BoxFuture;
 use serde_json::json;
 use tokio::task::AbortHandle;
 

@@ -8,8 +8,8 @@ mod shared;
 use std::fmt;
 use std::sync::Arc;
 
-use futures::FutureExt;
-use futures::future::join_all;
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 
 pub use changes::Changes;
 #[cfg(feature = "tower")]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use futures::FutureExt;
-use futures::future::{self, BoxFuture};
+use futures_util::FutureExt;
+use futures_util::future::{self, BoxFuture};
 
 use super::outcome::Outcome;
 use super::server::MockServer;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 use mcp_bindgen_manifest::file_stem;
 use mcp_bindgen_manifest::recording::{self, Failure, Record, Variables};
 use serde_json::value::RawValue;

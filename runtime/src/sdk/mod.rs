@@ -11,7 +11,7 @@ mod transport;
 
 use std::sync::Arc;
 
-use futures::{FutureExt, TryFutureExt, future};
+use futures_util::{FutureExt, TryFutureExt, future};
 use rmcp::transport::IntoTransport;
 use rmcp::{Peer, RoleClient, RoleServer, Service};
 

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{FutureExt, TryFutureExt};
+use futures_util::{FutureExt, TryFutureExt};
 #[cfg(feature = "config")]
 pub(crate) use mcp_bindgen_manifest::spec::Source;
 use mcp_bindgen_manifest::spec::Transport;

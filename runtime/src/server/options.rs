@@ -83,7 +83,7 @@ pub(crate) type CustomBody =
     http_body_util::combinators::UnsyncBoxBody<bytes::Bytes, super::target::BoxError>;
 
 #[cfg(feature = "http")]
-type CustomResponse = futures::future::BoxFuture<
+type CustomResponse = futures_util::future::BoxFuture<
     'static,
     Result<http::Response<CustomBody>, super::target::BoxError>,
 >;

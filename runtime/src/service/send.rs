@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
-use futures::future::BoxFuture;
+use futures_util::future::BoxFuture;
 
 use super::attempts::{Attempts, with_retries};
 use super::state::{CallOptions, CallState};

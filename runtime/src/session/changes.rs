@@ -4,8 +4,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::FutureExt;
-use futures::future::join_all;
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 use serde_json::json;
 
 use super::Session;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use futures::future::{BoxFuture, Shared};
+use futures_util::future::{BoxFuture, Shared};
 
 use crate::protocol::header::{self, HeaderArgument};
 use crate::{Error, Request};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 use serde_json::Value;
 
 use super::listed::{ListedTool, Listing, Outcome, SharedListing};

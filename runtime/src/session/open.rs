@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 
 use super::handler::Handler;
 use super::handshake::{Greeting, Handshake, Probed};

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Poll};
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 use mcp_bindgen_manifest::UriTemplate;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};

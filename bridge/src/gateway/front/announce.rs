@@ -3,7 +3,7 @@
 use std::future::ready;
 use std::sync::Arc;
 
-use futures::stream::{self, BoxStream, Stream, StreamExt};
+use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use mcp_bindgen::protocol::{self, RpcError, meta};
 use mcp_bindgen::{LogLevel, Value, json};
 use tokio_util::task::AbortOnDropHandle;
@@ -198,7 +198,7 @@ async fn updates(
 
 #[cfg(test)]
 mod tests {
-    use futures::FutureExt;
+    use futures_util::FutureExt;
     use mcp_bindgen::Era;
 
     use super::*;

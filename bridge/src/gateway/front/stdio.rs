@@ -4,7 +4,7 @@ use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 
-use futures::{Stream, StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 use mcp_bindgen::protocol::{self, Message, Rejection, version};
 use mcp_bindgen::{Era, Error, ErrorKind, Value};
 use tokio::io::{

@@ -1,6 +1,6 @@
 //! Requests about the tasks that servers run.
 
-use futures::future::join_all;
+use futures_util::future::join_all;
 use mcp_bindgen::{Value, json};
 
 use crate::gateway::policy::caller::Caller;

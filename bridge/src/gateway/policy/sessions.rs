@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use futures::future::{AbortHandle, abortable};
+use futures_util::future::{AbortHandle, abortable};
 use lru::LruCache;
 use mcp_bindgen::{LogLevel, Value};
 use tokio_util::task::AbortOnDropHandle;
@@ -75,7 +75,7 @@ impl Sessions {
         let (work, handle) = abortable(work);
         lock(&self.running).insert(key.clone(), handle);
         let registered = Registered(Arc::clone(&self.running), key);
-        futures::FutureExt::map(work, |output| {
+        futures_util::FutureExt::map(work, |output| {
             drop(registered);
             output.ok()
         })

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 use mcp_bindgen::protocol::{self, RpcError, code, meta};
 use mcp_bindgen::{Call, Era, Error, ErrorKind, LogLevel, Map, Reply, Value, json};
 use tokio_util::task::AbortOnDropHandle;

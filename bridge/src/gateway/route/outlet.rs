@@ -70,7 +70,7 @@ impl Unsent {
 
 #[cfg(test)]
 mod tests {
-    use futures::FutureExt;
+    use futures_util::FutureExt;
 
     #[test]
     fn a_client_that_is_far_behind_misses_logs_but_no_answer() {

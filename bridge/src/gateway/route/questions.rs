@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use mcp_bindgen::protocol::{self, RpcError, code};
 use mcp_bindgen::{Era, Error, ErrorKind, LogLevel, LogMessage, Map, Progress, Reply, Value, json};
 use tokio::sync::{mpsc, oneshot};

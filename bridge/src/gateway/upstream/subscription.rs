@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::stream::{self, BoxStream, StreamExt};
+use futures_util::stream::{self, BoxStream, StreamExt};
 use mcp_bindgen::{Backoff, Connection, Era, Error, background, json};
 use tokio::sync::broadcast::{self, error::RecvError};
 

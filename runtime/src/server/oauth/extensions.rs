@@ -98,7 +98,7 @@ impl super::settings::OAuth {
         F: Future<Output = Result<String, E>> + Send + 'static,
         E: Into<crate::server::target::BoxError> + 'static,
     {
-        use futures::{FutureExt, TryFutureExt};
+        use futures_util::{FutureExt, TryFutureExt};
 
         let callback = move |issuer| token(issuer).map_err(E::into as fn(E) -> _).boxed();
         self.options.identity = Some(std::sync::Arc::new(callback));

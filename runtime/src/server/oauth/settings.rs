@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::BoxFuture;
-use futures::{FutureExt, TryFutureExt};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
 use mcp_bindgen_manifest::spec::{Grant, OAuthSpec, Text};
 
 use super::store::TokenStore;

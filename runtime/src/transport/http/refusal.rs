@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use futures::StreamExt;
+use futures_util::StreamExt;
 use http::HeaderMap;
 use http::header::{LOCATION, RETRY_AFTER};
 

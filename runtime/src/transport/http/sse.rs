@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use futures::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt};
 use http::header::ACCEPT;
 use http::{HeaderMap, HeaderValue, Method};
 

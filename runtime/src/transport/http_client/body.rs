@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
-use futures::{Stream, TryStreamExt};
+use futures_util::{Stream, TryStreamExt};
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use hyper::body::{Body as HttpBody, Frame, Incoming, SizeHint};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
-use futures::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt};
 use serde::de::IgnoredAny;
 use sse_core::{SseDecoder, SseEvent};
 
@@ -113,7 +113,7 @@ impl<Chunks: Stream<Item = Result<Bytes, Error>> + Unpin> Stream for Events<Chun
 
 #[cfg(test)]
 mod tests {
-    use futures::stream;
+    use futures_util::stream;
 
     use super::*;
 

@@ -4,7 +4,7 @@ use std::future::pending;
 use std::io::{IsTerminal, Write, stderr, stdin};
 use std::sync::Arc;
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 use tokio::sync::{Mutex, MutexGuard};
 use url::Url;
 

@@ -15,7 +15,7 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 use tokio::process::{Child, ChildStderr};
 
 use self::group::Group;
@@ -105,7 +105,7 @@ impl Process {
             (self.exchange.end_cause()).is_some_and(|it| it.recovery() == Recovery::Reconnect);
         if let Some(symptom) = lost {
             let status = within(EXIT_GRACE, self.child.wait()).await;
-            within(OUTPUT_GRACE, futures::future::join(reading, logging)).await;
+            within(OUTPUT_GRACE, futures_util::future::join(reading, logging)).await;
             self.report(symptom, status.and_then(Result::ok));
         }
         let grace = if is_stuck {

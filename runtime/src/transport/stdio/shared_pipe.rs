@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use futures::task::AtomicWaker;
+use futures_util::task::AtomicWaker;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio::net::unix::pipe::Receiver;
@@ -175,7 +175,7 @@ impl AsyncRead for PipeReader {
 mod tests {
     use std::io::Write;
 
-    use futures::FutureExt;
+    use futures_util::FutureExt;
     use tokio::io::AsyncReadExt;
 
     use super::*;

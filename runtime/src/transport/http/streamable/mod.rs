@@ -7,8 +7,8 @@ mod server_stream;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures::future::BoxFuture;
-use futures::{FutureExt, TryStreamExt};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryStreamExt};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
 use tokio::sync::{oneshot, watch};
 

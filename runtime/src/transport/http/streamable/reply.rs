@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use futures::{Stream, StreamExt, TryStreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use http::StatusCode;
 
 use super::endpoint::Streamable;

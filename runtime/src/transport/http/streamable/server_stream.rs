@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::StreamExt;
+use futures_util::StreamExt;
 use http::{HeaderName, HeaderValue, Method};
 use tokio::sync::oneshot;
 
