@@ -49,7 +49,7 @@ type Approver = Arc<dyn Fn(Tool, Value) -> BoxFuture<'static, bool> + Send + Syn
 /// assert_eq!(toolbox.definitions(Provider::Anthropic)?[0]["name"], "math__add");
 /// assert_eq!(toolbox.call("math__add", r#"{"a": 1, "b": 2}"#).await.text(), "3");
 /// # Ok(()) }
-/// # futures::FutureExt::now_or_never(example()).unwrap().unwrap();
+/// # futures_util::FutureExt::now_or_never(example()).unwrap().unwrap();
 /// ```
 #[derive(Clone)]
 pub struct Toolbox {
