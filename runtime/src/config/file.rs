@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::entry::ConfiguredServer;
 use super::place::FilePlace;
 use super::syntax::fault;
-use super::{locate, neighbours, sections, syntax};
+use super::{locate, neighbours, repeated, sections, syntax};
 use crate::Error;
 
 /// How many of a file's servers a message lists.
@@ -47,7 +47,8 @@ impl ConfigFile {
         let path = path.as_ref();
         let root = syntax::parse(path)?;
         let mut file = Self::of(path, &root);
-        let settings = neighbours::settings(&FilePlace::of(path), root);
+        let mut settings = neighbours::settings(&FilePlace::of(path), root);
+        settings.extend(repeated::dropped_limit(path).map(Err));
         file.servers
             .iter_mut()
             .for_each(|server| server.limit(&settings));

@@ -83,6 +83,9 @@ impl Limits {
                 Some(("tools", _)) if value == "*" || is_table_of_approvals(value) => Ok(()),
                 Some((name, _)) if is_open(name, value) => Ok(()),
                 Some((_, list)) => limits.add_tools(key, value, list, true),
+                None if folded(key) == "readonly" && value != false => Err(format!(
+                    "`{key}` is a key of declarations alone; list the tools, or pass `--read-only`"
+                )),
                 None => refuse_near_miss(key, value, IN_ENTRY),
             };
             limits.faults.extend(outcome.err());
@@ -224,6 +227,14 @@ impl Limits {
         self.is_off |= is_listed == (list == List::DeniesServers);
         Ok(())
     }
+}
+
+/// Whether a key of this name, at whatever depth, can forbid something.
+pub(super) fn is_limit(key: &str) -> bool {
+    let names = IN_ENTRY.iter().chain(AROUND_ENTRY).map(|it| it.0);
+    let names = names.flat_map(|name| [name, name.rsplit('.').next().unwrap_or(name)]);
+    let mut names = names.chain(["disabled", "enabled", "permission"]);
+    names.any(|name| folded(name) == folded(key))
 }
 
 fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {

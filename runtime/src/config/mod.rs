@@ -10,6 +10,7 @@ mod neighbours;
 mod place;
 mod process;
 mod remote;
+mod repeated;
 mod sections;
 mod settings;
 mod spellings;

@@ -125,6 +125,10 @@ fn a_limit_that_cannot_be_applied_is_named_and_allows_nothing() {
             json!({ "excludeTols": ["get"] }),
             "`excludeTols` is not a key; did you mean `excludeTools`?",
         ),
+        (
+            json!({ "readOnly": true }),
+            "`readOnly` is a key of declarations",
+        ),
         (json!({ "disable": true }), "did you mean `disabled`?"),
         (
             json!({ "denyTools": ["get"] }),
@@ -155,6 +159,49 @@ fn a_limit_that_cannot_be_applied_is_named_and_allows_nothing() {
         assert_says(server.check_limits().expect_err(said), said);
         assert_eq!(allowed(&server), "", "{said}");
     }
+}
+
+#[test]
+fn a_repeated_key_drops_no_limit() {
+    let (open, limited) = (r#""command": "db""#, r#""excludeTools": ["drop_*"]"#);
+    let in_entry = |keys: &str| format!(r#"{{ "mcpServers": {{ "db": {{ {open}, {keys} }} }} }}"#);
+    let project = Project::new();
+    let read = |text: &str| {
+        ConfigFile::read(project.write("a.json", text))
+            .unwrap()
+            .servers()[0]
+            .clone()
+    };
+    for (text, said) in [
+        (
+            in_entry(&format!(r#"{limited}, "excludeTools": []"#)),
+            "a.json:1: `excludeTools`",
+        ),
+        (
+            in_entry(r#""disabled": true, "disabled": false"#),
+            "`disabled`",
+        ),
+        (
+            format!(
+                r#"{{ "mcpServers": {{ "db": {{ {open}, {limited} }}, "db": {{ {open} }} }} }}"#
+            ),
+            "`excludeTools`",
+        ),
+        (
+            format!(
+                r#"{{ "mcp": {{ "excluded": ["db"] }}, "mcp": {{}}, "mcpServers": {{ "db": {{ {open} }} }} }}"#
+            ),
+            "`excluded`",
+        ),
+    ] {
+        let server = read(&text);
+        assert_says(server.check_limits().expect_err(&text), said);
+        assert_eq!(allowed(&server), "", "{text}");
+    }
+    let harmless = in_entry(&format!(
+        r#""//": "one", "//": "two", {limited}, {limited}"#
+    ));
+    assert_eq!(allowed(&read(&harmless)), "get");
 }
 
 #[test]
