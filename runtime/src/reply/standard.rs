@@ -87,6 +87,9 @@ fn respelled(json: &str, levels: usize) -> Option<String> {
 /// A tool's result that has no content, with content made of what it has instead.
 pub(super) fn with_content(json: &str) -> Option<String> {
     let mut result = Object::parse(json)?;
+    if let Some(respelled) = from_pascal_case(&result) {
+        return Some(respelled);
+    }
     // Revision 2025-11-25 marks a task that has only begun in no other way.
     let task = result.get("task").and_then(Object::parse);
     if task.is_some_and(|task| task.get("taskId").is_some()) {
@@ -121,6 +124,24 @@ pub(super) fn with_content(json: &str) -> Option<String> {
     Some(result.to_string())
 }
 
+/// A result as .NET writes a class by default, with `Content` and `IsError`.
+fn from_pascal_case(result: &Object<'_>) -> Option<String> {
+    let blocks: Vec<&RawValue> = serde_json::from_str(result.get("Content")?).ok()?;
+    let block = |json: &RawValue| {
+        let block = Object::parse(json.get())?.with_small_initials();
+        let has_body = ["text", "data", "uri", "resource"].map(|key| block.get(key).is_some());
+        (block.get("type").is_some() && has_body.contains(&true)).then(|| block.to_string())
+    };
+    let blocks: Vec<String> = blocks.into_iter().map(block).collect::<Option<_>>()?;
+    // Without either, it may be a server's own object that has such a key.
+    result
+        .get("IsError")
+        .or(blocks.first().map(String::as_str))?;
+    let mut result = Object(result.0.clone()).with_small_initials();
+    result.set("content", format!("[{}]", blocks.join(",")).into());
+    Some(result.to_string())
+}
+
 /// The result with `key` set to the JSON `value`.
 pub(super) fn with_member(json: &str, key: &str, value: &str) -> Option<String> {
     let mut result = Object::parse(json)?;
@@ -139,6 +160,12 @@ impl<'a> Object<'a> {
 
     fn get(&self, key: &str) -> Option<&str> {
         self.0.iter().find(|it| it.0 == key).map(|it| &*it.1)
+    }
+
+    fn with_small_initials(mut self) -> Self {
+        let initials = self.0.iter_mut().filter_map(|(key, _)| key.get_mut(..1));
+        initials.for_each(str::make_ascii_lowercase);
+        self
     }
 
     fn take(&mut self, key: &str) -> Option<Cow<'a, str>> {

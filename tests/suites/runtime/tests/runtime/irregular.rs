@@ -9,6 +9,7 @@ use crate::support::*;
 async fn a_result_with_no_content_keeps_what_it_has() {
     let full = json!({"reason": "full", "mime_type": "a"});
     let blocks = json!([{"type": "text", "text": "full"}]);
+    let own = json!({"Content": [{"Type": "page"}]});
     for (result, text, structured) in [
         (full.clone(), full.to_string(), Some(&full)),
         (
@@ -28,6 +29,12 @@ async fn a_result_with_no_content_keeps_what_it_has() {
             None,
         ),
         (json!({"content": "full"}), "full".into(), None),
+        (
+            json!({"Content": [{"Type": "text", "Text": "full"}]}),
+            "full".into(),
+            None,
+        ),
+        (own.clone(), own.to_string(), Some(&own)),
         (
             json!({"content": [], "isError": false}),
             String::new(),
@@ -54,6 +61,7 @@ async fn a_failure_is_one_however_it_is_flagged() {
         json!({"toolResult": {"content": blocks, "isError": true}}),
         json!({"toolResult": "full", "is_error": true}),
         json!({"content": "full", "isError": true}),
+        json!({"Content": [{"Type": "text", "Text": "full"}], "IsError": true}),
     ] {
         let rig = STDIO[0].start(spec().on("echo", [Act::Raw(result.to_string())]));
         let error = rig.connection().call("echo", ()).await.unwrap_err();
