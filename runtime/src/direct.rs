@@ -88,8 +88,9 @@ impl Server {
 
     /// Logs in now, and stores the login for every program that uses this server's name and address.
     ///
-    /// Unless [`OAuth::browser`] replaces the step, this opens the browser, prints the address on
-    /// standard error, and takes a pasted redirect from standard input. Dropping it cancels it.
+    /// Unless [`OAuth::browser`](crate::OAuth::browser) replaces the step, this opens the browser,
+    /// prints the address on standard error, and takes a pasted redirect from standard input.
+    /// Dropping it cancels it.
     ///
     /// # Errors
     ///

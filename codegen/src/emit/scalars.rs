@@ -27,7 +27,11 @@ pub(super) fn impls(named: &Named, union: &Union) -> Option<TokenStream> {
     }
     for arm in &union.arms {
         let (variant, rust) = (ident(&arm.name), named.types.spell(&arm.shape, named.side));
-        let (this, number) = (quote!(Self::#variant(it)), quote!(__rt::Number::from(*it)));
+        let this = quote!(Self::#variant(it));
+        let number = match (named.side, &arm.shape) {
+            (Side::Input, Shape::Number) => quote!(it),
+            _ => quote!(__rt::Number::from(*it)),
+        };
         let mut sources = quote!(: #rust);
         match arm.shape {
             Shape::String => texts.extend(quote!(#this => Some(it),)),
