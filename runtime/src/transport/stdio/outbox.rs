@@ -30,6 +30,9 @@ const LATEST_FLUSH: Duration = Duration::from_millis(5);
 /// That blocks an executor for no longer than ordinary work between two awaits may.
 const QUICK: Duration = Duration::from_micros(100);
 
+/// How many such requests in a row show a lone caller. Among many callers, a few are alone by chance.
+const QUICK_RUN: u8 = 16;
+
 pub(super) struct Outbox {
     stdout: Arc<SharedPipe>,
     queue: Mutex<Queue>,
@@ -55,6 +58,7 @@ struct Queue {
     is_flush_timer_set: bool,
     /// When the latest request was sent, if no other was in flight.
     sent_alone_at: Option<Instant>,
+    quick_run: u8,
 }
 
 struct Line {
@@ -85,6 +89,7 @@ impl Outbox {
             has_flusher: false,
             is_flush_timer_set: false,
             sent_alone_at: None,
+            quick_run: 0,
         };
         Self {
             stdout,
@@ -198,7 +203,12 @@ impl Sender for Outbox {
         let position = queue.push(Some(id), json);
         let now = is_alone.then(Instant::now);
         let last = std::mem::replace(&mut queue.sent_alone_at, now);
-        let is_quick = (now.zip(last)).is_some_and(|(now, last)| now - last < QUICK);
+        queue.quick_run = match now.zip(last) {
+            Some((now, last)) if now - last < QUICK => queue.quick_run.saturating_add(1),
+            Some(_) => queue.quick_run.min(QUICK_RUN - 1),
+            None => 0,
+        };
+        let is_quick = queue.quick_run >= QUICK_RUN;
         let is_flusher = !is_alone && !std::mem::replace(&mut queue.has_flusher, true);
         if !is_quick {
             self.stdout.give_back();
@@ -217,9 +227,9 @@ impl Sender for Outbox {
 
     fn flush(&self) {
         let queue = lock(&self.queue);
-        let is_alone = queue.sent_alone_at.is_some();
+        let is_quick = queue.quick_run >= QUICK_RUN;
         Self::write(queue);
-        if is_alone {
+        if is_quick {
             self.stdout.read_reply(QUICK);
         }
     }
